@@ -10,8 +10,11 @@ use crate::json::Json;
 /// The width at which lists are wrapped. Any terminal is at least this wide.
 const LINE_WIDTH: usize = 80;
 
-/// Names and texts are cut to this many characters, so that a long one cannot stretch a table.
-const LONGEST_NAME: usize = 36;
+/// A text that is only shown as an example is cut to this many characters.
+pub const LONGEST_EXCERPT: usize = 36;
+
+/// A wider label gets a line to itself, so that it neither stretches its table nor has to be cut.
+const WIDEST_LABEL: usize = 44;
 
 /// Formats `to - from` as a suffix such as " (+12)". Returns an empty string if the difference is 0
 /// or not finite, or if `from` is 0, where it would only repeat the value.
@@ -22,9 +25,15 @@ pub fn change(from: f64, to: f64) -> String {
     }
 }
 
-/// Shortens untrusted text and escapes its control characters, for display in a terminal.
+/// Escapes the control characters of an untrusted name, for display in a terminal. A name is never
+/// cut, because two names may differ only at their ends.
 pub fn name(text: &str) -> String {
-    printable(&shortened(text, LONGEST_NAME)).into()
+    printable(text).into()
+}
+
+/// Like [`name`], but only the start of a long text.
+pub fn excerpt(text: &str) -> String {
+    name(&shortened(text, LONGEST_EXCERPT))
 }
 
 /// Returns a value's display name. An entity is shown as its key, or as `#id` if it has no key.
@@ -44,7 +53,7 @@ pub fn label(value: &Value, world: &World) -> String {
 
 /// The name and version of a game.
 pub fn title(rules: &Rules) -> String {
-    format!("{} {}", name(rules.name()), name(rules.version()))
+    format!("{} {}", excerpt(rules.name()), excerpt(rules.version()))
 }
 
 /// Joins items with commas, and wraps them into indented lines of at most `LINE_WIDTH` columns.
@@ -75,11 +84,13 @@ pub enum Row {
     Line(String),
 }
 
-/// Formats rows as a table with aligned columns, and returns one line for each row.
+/// Formats rows as a table with aligned columns, and returns the text of each row.
 pub fn aligned(rows: &[Row]) -> Vec<String> {
     let (mut label_width, mut widths) = (0, Vec::new());
     for row in rows {
-        if let Row::Cells(label, _) | Row::Remarked(label, ..) | Row::Text(label, _) = row {
+        if let Row::Cells(label, _) | Row::Remarked(label, ..) | Row::Text(label, _) = row
+            && label.width() <= WIDEST_LABEL
+        {
             label_width = label_width.max(label.width());
         }
         if let Row::Cells(_, cells) | Row::Remarked(_, cells, _) = row {
@@ -89,7 +100,10 @@ pub fn aligned(rows: &[Row]) -> Vec<String> {
     }
     let gap = |text: &str, width: usize| " ".repeat(width - text.width());
     let columns = |label: &str, cells: &[String]| {
-        let start = format!("{label}{}", gap(label, label_width));
+        let start = match label.width() > label_width {
+            true => format!("{label}\n{}", gap("", label_width)),
+            false => format!("{label}{}", gap(label, label_width)),
+        };
         let cells = cells.iter().zip(&widths);
         cells.fold(start, |line, (cell, width)| format!("{line}   {}{cell}", gap(cell, *width)))
     };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ordain::{Error, Severity, Value, World};
-use ordain_report::rounded;
+use ordain_report::{rounded, shortened_apart};
 
 use crate::console::Console;
 use crate::json::Json;
@@ -62,8 +62,10 @@ pub fn show(
     numbers.sort_by(f64::total_cmp);
     let mut others: Vec<_> = others.into_iter().collect();
     others.sort_by_key(|(_, (_, count))| std::cmp::Reverse(*count));
-    let others = others.into_iter().map(|(text, (json, count))| Bar {
-        label: layout::name(&text),
+    let texts: Vec<_> = others.iter().map(|(text, _)| text).collect();
+    let labels = shortened_apart(&texts, layout::LONGEST_EXCERPT);
+    let others = others.into_iter().zip(labels).map(|((_, (json, count)), label)| Bar {
+        label: layout::name(&label),
         about: vec![("value", json)],
         count,
     });

@@ -39,6 +39,7 @@ mod faults;
 mod globe;
 mod grid;
 mod hexes;
+mod history;
 mod image;
 mod model;
 mod objects;

@@ -1,26 +1,16 @@
 //! The HTML report of a run, with a playable map and charts.
 
-use std::collections::BTreeMap;
-
 use ordain::{Diagnostic, Error, FloatGuard};
 use ordain_report::{LineChart, Page, Table, Timelapse, abridged, grouped};
 
 use crate::faults::Faults;
+use crate::history::{History, Story};
 use crate::picture::View;
 use crate::probe::Shows;
-use crate::{Census, Colouring, Drawing, Globe, Model, Realm};
-
-/// The most samples to keep, which is more than a chart has pixels across. Beyond this limit, every
-/// second sample is dropped.
-const MOST_SAMPLES: usize = 2000;
-
-/// Each sample keeps this many of the largest identities.
-const REALMS_SAMPLED: usize = 100;
+use crate::{Census, Colouring, Drawing, Globe, Model};
 
 /// The number of identities to chart, which is the number of colours that a chart has.
 const REALMS_CHARTED: usize = 8;
-
-const REALMS_LISTED: usize = 15;
 
 /// Gathers the history of a run, for one self-contained HTML page.
 ///
@@ -43,16 +33,8 @@ pub struct Report {
     colouring: Option<Colouring>,
     land: Vec<u32>,
     map: Timelapse,
-    samples: Vec<Sample>,
-    /// The number of turns between samples. It doubles whenever the samples are thinned.
-    stride: u64,
+    history: History,
     faults: Faults,
-}
-
-struct Sample {
-    census: Census,
-    /// The identities with the most pops.
-    realms: Vec<Realm>,
 }
 
 impl Report {
@@ -68,36 +50,18 @@ impl Report {
                 .cloned(),
             map: Timelapse::new("Map", "Turn", model.0.map.grid.atlas(&land)),
             land,
-            samples: Vec::new(),
-            stride: 1,
+            history: History::default(),
             faults: Faults::default(),
         }
     }
 
-    /// Records the state of a globe. Call this before the first turn and after each turn. A long
-    /// run is thinned evenly, so that the page stays under 20 MB.
+    /// Records the state of a globe. Call this before the first turn and after each turn. The map of
+    /// a long run is thinned evenly, so that the page stays under 20 MB.
     pub fn record(&mut self, globe: &Globe) -> Result<(), Error> {
         let _mode = FloatGuard::enter();
         self.model.require_same(&globe.model)?;
-        let first = self.samples.first().map_or(globe.turn(), |sample| sample.census.turn);
-        if globe.turn().saturating_sub(first).is_multiple_of(self.stride) {
-            self.sample(globe)?;
-        }
-        if self.samples.len() > MOST_SAMPLES {
-            self.samples = std::mem::take(&mut self.samples).into_iter().step_by(2).collect();
-            self.stride *= 2;
-        }
+        self.history.record(globe.census(), &globe.realms()?);
         if self.map.wants(globe.turn()) { self.frame(globe) } else { Ok(()) }
-    }
-
-    fn sample(&mut self, globe: &Globe) -> Result<(), Error> {
-        let mut realms = globe.realms()?;
-        realms.sort_by_key(|realm| std::cmp::Reverse(realm.pops));
-        realms.truncate(REALMS_SAMPLED);
-        realms.shrink_to_fit();
-        self.samples.retain(|sample| sample.census.turn < globe.turn());
-        self.samples.push(Sample { census: globe.census(), realms });
-        Ok(())
     }
 
     fn frame(&mut self, globe: &Globe) -> Result<(), Error> {
@@ -114,26 +78,19 @@ impl Report {
     pub fn finish(mut self, globe: &Globe) -> Result<Drawing, Error> {
         let _mode = FloatGuard::enter();
         self.model.require_same(&globe.model)?;
-        self.sample(globe)?;
+        self.history.record(globe.census(), &globe.realms()?);
         self.frame(globe)?;
-        let (census, peaks) = (globe.census(), self.peaks());
+        let (census, greatest) = (globe.census(), self.history.greatest());
         let charts = [
-            self.chart("People").series("people", self.series(|sample| Some(sample.census.size))),
+            self.chart("People").series("people", self.series(|census| census.size)),
             self.chart("Identities")
-                .series("identities", self.series(|sample| Some(sample.census.identities as f64))),
-            self.chart("Pops")
-                .series("pops", self.series(|sample| Some(sample.census.pops as f64))),
-            peaks.iter().take(REALMS_CHARTED).fold(
+                .series("identities", self.series(|census| census.identities as f64)),
+            self.chart("Pops").series("pops", self.series(|census| census.pops as f64)),
+            greatest.iter().take(REALMS_CHARTED).fold(
                 self.chart("Hexes of the greatest identities"),
-                |chart, (_, realm)| {
-                    let hexes = |sample: &Sample| {
-                        Some(sample.realms.iter().find(|it| it.id == realm.id)?.pops as f64)
-                    };
-                    chart.group_series(
-                        format!("identity {}", realm.id),
-                        realm.id as u32,
-                        self.series(hexes),
-                    )
+                |chart, story| {
+                    let (id, hexes) = (story.realm.id, self.history.hexes(story));
+                    chart.group_series(format!("identity {id}"), id as u32, hexes)
                 },
             ),
         ];
@@ -150,7 +107,7 @@ impl Report {
             .fact("Faults", grouped(census.faults))
             .fact("Seed", globe.seed().to_string())
             .fact("Hash", globe.hash().to_string());
-        let greatest = self.table(&peaks, &globe.realms()?);
+        let greatest = self.table(&greatest);
         let mut page =
             charts.into_iter().fold(page.timelapse(self.map), Page::chart).table(greatest);
         let faults = globe.faults();
@@ -167,36 +124,15 @@ impl Report {
     }
 
     fn chart(&self, title: &str) -> LineChart {
-        LineChart::new(
-            title,
-            "turn",
-            self.samples.iter().map(|sample| sample.census.turn as f64).collect(),
-        )
+        let turns = self.history.censuses().iter().map(|census| census.turn as f64);
+        LineChart::new(title, "turn", turns.collect())
     }
 
-    fn series(&self, value: impl Fn(&Sample) -> Option<f64>) -> Vec<Option<f64>> {
-        self.samples.iter().map(value).collect()
+    fn series(&self, value: impl Fn(&Census) -> f64) -> Vec<Option<f64>> {
+        self.history.censuses().iter().map(|census| Some(value(census))).collect()
     }
 
-    /// Returns the identities that have held the most hexes, largest first. Each entry is the first
-    /// sampled turn of the identity's peak, and its state in that turn.
-    fn peaks(&self) -> Vec<(u64, Realm)> {
-        let mut peaks = BTreeMap::new();
-        for Sample { census, realms } in &self.samples {
-            for &realm in realms {
-                let peak = peaks.entry(realm.id).or_insert((census.turn, realm));
-                if realm.pops > peak.1.pops {
-                    *peak = (census.turn, realm);
-                }
-            }
-        }
-        let mut peaks: Vec<_> = peaks.into_values().collect();
-        peaks.sort_by_key(|(_, realm)| std::cmp::Reverse(realm.pops));
-        peaks.truncate(REALMS_LISTED);
-        peaks
-    }
-
-    fn table(&self, peaks: &[(u64, Realm)], living: &[Realm]) -> Table {
+    fn table(&self, greatest: &[&Story]) -> Table {
         let header = [
             "identity",
             "capital",
@@ -207,18 +143,17 @@ impl Report {
             "people then",
             "hexes now",
         ];
-        peaks.iter().fold(Table::new("The greatest identities", header), |table, (turn, realm)| {
-            let now =
-                living.binary_search_by_key(&realm.id, |it| it.id).map_or(0, |at| living[at].pops);
+        greatest.iter().fold(Table::new("The greatest identities", header), |table, story| {
+            let (realm, peak) = (story.realm, story.peak());
             table.row([
                 realm.id.to_string(),
                 self.model.0.map.grid.label(realm.capital as u32),
                 realm.founded.to_string(),
                 realm.parent.map(|parent| parent.to_string()).unwrap_or_default(),
-                turn.to_string(),
-                grouped(realm.pops),
-                abridged(realm.size),
-                grouped(now),
+                self.history.turn_of(peak).to_string(),
+                grouped(peak.hexes),
+                abridged(peak.people),
+                grouped(story.hexes_now()),
             ])
         })
     }

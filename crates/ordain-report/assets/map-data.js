@@ -1,39 +1,37 @@
 // Decodes the map data that `src/map/pack.rs` encodes.
 
+import { unpackJson, unpackWords } from "./unpack.js";
+
 /**
  * @typedef {[red: number, green: number, blue: number]} Rgb
  * @typedef {{low: number, high: number, logarithmic: boolean}} Spread
- * @typedef {{name: string, spread: Spread | null, labels: string[] | null}} Layer
+ * @typedef {{name: string, isPieces: boolean, spread: Spread | null, labels: string[] | null}} Layer
  *   `spread` is a numeric layer's colour scale, and is null for a layer of groups.
  * @typedef {{time: number, caption: string, layers: number[]}} Frame
  * @typedef {{cell: number, xs: number[], ys: number[]}} Shape
+ * @typedef {{words: string, labels: string, marks: number[]}} Packed
+ * @typedef {[cell: number, group: number, label: string]} Piece
+ * @typedef {{
+ *   words: Uint32Array, marks: number[], names: Record<number, string>, pieces: Piece[]
+ * }} LayerValues
+ *   `words` has a group or a packed number for each cell, and `names` names the groups.
  * @typedef {{
  *   unit: string, digits: number, size: [number, number], cellWidth: number, shapes: string,
  *   names: string, palette: Rgb[], ramp: Rgb[], layers: Layer[], frames: Frame[],
- *   packed: {text: string, marks: number[]}[]
+ *   packed: Packed[], charted: [group: number, colour: number][]
  * }} MapData
  */
 
 const POWER_BIAS = 330;
 
-/** @param {string} text */
-export async function unpackBytes(text) {
-  const letters = atob(text);
-  const bytes = new Uint8Array(letters.length);
-  for (let at = 0; at < bytes.length; at++) bytes[at] = letters.charCodeAt(at);
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return new Uint8Array(await new Response(stream).arrayBuffer());
-}
+/** @type {LayerValues} */
+export const NO_VALUES = { words: new Uint32Array(), marks: [], names: {}, pieces: [] };
 
-/** @param {string} text */
-export async function unpackWords(text) {
-  const planes = await unpackBytes(text);
-  const count = planes.length / 4;
-  /** @param {number} at @param {number} plane */
-  const byte = (at, plane) => (planes[plane * count + at] ?? 0) << (8 * plane);
-  return new Uint32Array(count).map(
-    (_, at) => byte(at, 0) | byte(at, 1) | byte(at, 2) | byte(at, 3),
-  );
+/** @param {MapData} data @param {number} place @returns {Promise<LayerValues>} */
+export async function unpackLayer({ packed }, place) {
+  const { words, labels, marks } = /** @type {Packed} */ (packed[place]);
+  const named = labels ? await unpackJson(labels) : {};
+  return { ...NO_VALUES, ...named, words: await unpackWords(words), marks };
 }
 
 /**

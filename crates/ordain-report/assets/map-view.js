@@ -62,19 +62,63 @@ export class MapView {
   top = 0;
   shown = new Uint32Array();
   isStale = true;
+  /** The size of the canvas in CSS pixels when it was last painted. */
+  width = 0;
+  height = 0;
 
   /** @param {HTMLCanvasElement} canvas @param {MapData} data @param {Shape[]} shapes */
   constructor(canvas, data, shapes) {
     this.canvas = canvas;
     this.data = data;
     this.shapes = shapes;
-    this.shapeOf = new Map(shapes.map((shape) => [shape.cell, shape]));
-    canvas.style.setProperty("--ratio", String(data.size[0] / data.size[1]));
+    /** @param {number[]} values */
+    const mean = (values) => values.reduce((a, b) => a + b, 0) / values.length;
+    /** The centre of each cell, in map units. @type {[number, number][]} */
+    this.centres = [];
+    for (const { cell, xs, ys } of shapes.slice(1)) this.centres[cell] = [mean(xs), mean(ys)];
+    canvas.parentElement?.style.setProperty("--ratio", String(data.size[0] / data.size[1]));
   }
 
   /** The number of CSS pixels per map unit, at the current zoom. */
   get scale() {
-    return (this.canvas.clientWidth / this.data.size[0]) * this.zoom;
+    return (this.width / this.data.size[0]) * this.zoom;
+  }
+
+  /** The width of a cell in CSS pixels. */
+  get cellWidth() {
+    return this.data.cellWidth * this.scale;
+  }
+
+  get cellCount() {
+    return this.centres.length;
+  }
+
+  /** @returns {[number, number]} */
+  get middle() {
+    return [this.width / 2, this.height / 2];
+  }
+
+  /**
+   * Returns the centre of a cell as a point of the canvas, or NaNs if there is no such cell.
+   * @param {number} cell @returns {[number, number]}
+   */
+  centreOf(cell) {
+    const [x, y] = this.centres[cell] ?? [NaN, NaN];
+    return [(x - this.left) * this.scale, (y - this.top) * this.scale];
+  }
+
+  /** @param {number} cell */
+  isInView(cell) {
+    const [x, y] = this.centreOf(cell);
+    return x >= 0 && y >= 0 && x <= this.width && y <= this.height;
+  }
+
+  /** Centres the map on a cell that is out of view, and says whether it did. @param {number} cell */
+  bringIntoView(cell) {
+    if (!this.centres[cell] || this.isInView(cell)) return false;
+    const [[x, y], [middleX, middleY]] = [this.centreOf(cell), this.middle];
+    this.move(middleX - x, middleY - y);
+    return true;
   }
 
   /** Pans the map by a distance in CSS pixels. @param {number} across @param {number} down */
@@ -88,7 +132,7 @@ export class MapView {
 
   /** Zooms around a point of the canvas. @param {number} by @param {number} x @param {number} y */
   magnify(by, x, y) {
-    const [before, most] = [this.zoom, WIDEST_CELL / (this.data.cellWidth * this.scale)];
+    const [before, most] = [this.zoom, WIDEST_CELL / this.cellWidth];
     this.zoom = Math.max(1, before * Math.min(by, Math.max(1, most)));
     this.move(x - (x * this.zoom) / before, y - (y * this.zoom) / before);
     this.canvas.classList.toggle("zoomed", this.zoom > 1);
@@ -128,10 +172,11 @@ export class MapView {
   paint(colours, groups, marks) {
     const { canvas } = this;
     const context = canvas.getContext("2d");
-    if (!context || canvas.clientWidth < 1 || canvas.clientHeight < 1) return;
+    [this.width, this.height] = [canvas.clientWidth, canvas.clientHeight];
+    if (!context || this.width < 1 || this.height < 1) return;
     // Render at twice the CSS resolution, so that edges are smooth even on a low-density screen.
     const density = 2;
-    const [width, height] = [canvas.clientWidth * density, canvas.clientHeight * density];
+    const [width, height] = [this.width * density, this.height * density];
     const scale = this.scale * density;
     if (this.isStale || canvas.width !== width || canvas.height !== height) {
       [canvas.width, canvas.height, this.isStale] = [width, height, false];
@@ -149,7 +194,7 @@ export class MapView {
       new Int32Array(count),
     ];
     const sides = new Uint32Array(count);
-    const edgeLeft = this.data.cellWidth * this.scale >= LEAST_OUTLINED_WIDTH ? EDGE : 1;
+    const edgeLeft = this.cellWidth >= LEAST_OUTLINED_WIDTH ? EDGE : 1;
     plain[1] = SEA;
     colours.forEach((colour, cell) => {
       const at = cell + FIRST_CELL;
@@ -184,13 +229,9 @@ export class MapView {
 
     const radius = Math.max(3.5, (this.data.cellWidth * scale) / 7);
     [context.fillStyle, context.strokeStyle, context.lineWidth] = ["#151a23", "#fff", 2];
-    /** @param {number[]} values */
-    const mean = (values) => values.reduce((a, b) => a + b, 0) / values.length;
-    for (const shape of marks.map((cell) => this.shapeOf.get(cell))) {
-      if (!shape) continue;
-      const { xs, ys } = this.placed(shape, scale);
+    for (const [x, y] of marks.map((cell) => this.centreOf(cell))) {
       context.beginPath();
-      context.arc(mean(xs), mean(ys), radius, 0, 2 * Math.PI);
+      context.arc(x * density, y * density, radius, 0, 2 * Math.PI);
       context.fill();
       context.stroke();
     }

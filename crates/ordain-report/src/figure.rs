@@ -3,8 +3,13 @@
 use maud::{Markup, PreEscaped, html};
 
 use crate::ColourScale;
+use crate::table::scroll_box;
 
-/// An SVG picture, as wide as the page allows, with a note and the key of a colour scale.
+/// A picture shrinks at most to this part of its own width, so that its text stays readable.
+const LEAST_SCALE: f64 = 0.85;
+
+/// An SVG picture with a note and the key of a colour scale. One with a `width` in pixels scrolls
+/// on a narrow screen, rather than shrink until its text cannot be read.
 ///
 /// ```
 /// use ordain_report::{ColourScale, Figure, Page};
@@ -52,10 +57,17 @@ impl Figure {
         &self.title
     }
 
+    fn width(&self) -> Option<f64> {
+        let (tag, _) = self.svg.split_once('>')?;
+        tag.split_once(" width=\"")?.1.split_once('"')?.0.parse().ok()
+    }
+
     pub(crate) fn render(&self) -> Markup {
+        let least = self.width().map(|width| format!("--least:{:.0}px", width * LEAST_SCALE));
+        let drawing = html! { div.drawing style=[least] { (PreEscaped(&self.svg)) } };
         html! {
             @if let Some(note) = &self.note { p.note { (note) } }
-            (PreEscaped(&self.svg))
+            (scroll_box(&self.title, 0, drawing))
             @if let Some((scale, ends)) = &self.key { (scale.key(Some(ends))) }
         }
     }

@@ -3,6 +3,7 @@
 use maud::{Markup, html};
 
 use crate::ColourScale;
+use crate::table::scroll_box;
 
 /// A matrix whose cells are coloured by their values. It is an HTML table, so it can be searched,
 /// copied and read aloud.
@@ -99,21 +100,25 @@ impl HeatMap {
         }
         html! {
             @if let Some(note) = &self.note { p.note { (note) } }
-            div.matrix {
-                table {
-                    thead { tr {
-                        td {}
-                        @for name in &self.columns { th scope="col" title=(name) { span { (name) } } }
+            (scroll_box(&self.title, self.rows.len(), self.matrix()))
+            (self.scale.key(self.ends.as_ref()))
+        }
+    }
+
+    fn matrix(&self) -> Markup {
+        html! {
+            table.matrix {
+                thead { tr {
+                    td {}
+                    @for name in &self.columns { th scope="col" { span { (name) } } }
+                } }
+                tbody {
+                    @for (name, cells) in &self.rows { tr {
+                        th scope="row" { span { (name) } }
+                        @for cell in cells { (self.cell(cell)) }
                     } }
-                    tbody {
-                        @for (name, cells) in &self.rows { tr {
-                            th scope="row" title=(name) { span { (name) } }
-                            @for cell in cells { (self.cell(cell)) }
-                        } }
-                    }
                 }
             }
-            (self.scale.key(self.ends.as_ref()))
         }
     }
 

@@ -4,17 +4,19 @@ use std::mem::discriminant;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use crate::{Figure, HeatMap, LineChart, Table, Timelapse};
+use crate::chapter::{Chapter, contents};
+use crate::{Article, Figure, HeatMap, LineChart, Table, Timelapse, assets};
 
-const STYLE: &str =
-    concat!(include_str!("../assets/colours.css"), include_str!("../assets/page.css"));
-const SCRIPT: &str = include_str!("../assets/hover.js");
+/// The bytes that the charts of a page share for their exact values. This holds about 450,000
+/// numbers that do not compress at all, and many more that do.
+const ROOM_FOR_VALUES: usize = 4_000_000;
 
 /// A Content Security Policy that makes the browser block any network request from the page.
 const CONTENT_POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
 
-/// A report: a title, a row of facts, then charts and tables in the order they were added.
+/// A report: a title, a row of facts, then charts and tables in the order they were added, and
+/// then any chapters.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Page {
@@ -22,6 +24,7 @@ pub struct Page {
     subtitle: Option<String>,
     facts: Vec<(String, String)>,
     sections: Vec<Section>,
+    chapters: Vec<Chapter>,
 }
 
 /// One card of the page. Adjacent cards of the same kind are laid out side by side. A new kind
@@ -36,13 +39,20 @@ enum Section {
     Table(Table),
 }
 
+/// What a card must know of the other cards.
+struct Shared {
+    room_per_chart: usize,
+    /// Each group that a chart shows, and the number of its line's colour.
+    group_colours: Vec<(u32, usize)>,
+}
+
 impl Section {
-    fn render(&self) -> Markup {
+    fn render(&self, shared: &Shared) -> Markup {
         let (kind, title, body) = match self {
-            Self::Chart(chart) => ("chart", chart.title(), chart.render()),
+            Self::Chart(chart) => ("chart", chart.title(), chart.render(shared.room_per_chart)),
             Self::Figure(figure) => ("figure", figure.title(), figure.render()),
             Self::Heat(map) => ("heat", map.title(), map.render()),
-            Self::Map(map) => ("map", map.title(), map.render()),
+            Self::Map(map) => ("map", map.title(), map.render(&shared.group_colours)),
             Self::Table(table) => ("table", table.title(), table.render()),
         };
         html! { section class={ "card " (kind) } { h2 { (title) } (body) } }
@@ -52,7 +62,13 @@ impl Section {
 impl Page {
     /// Starts an empty page.
     pub fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), subtitle: None, facts: Vec::new(), sections: Vec::new() }
+        Self {
+            title: title.into(),
+            subtitle: None,
+            facts: Vec::new(),
+            sections: Vec::new(),
+            chapters: Vec::new(),
+        }
     }
 
     /// Sets the line under the title.
@@ -97,10 +113,22 @@ impl Page {
         self
     }
 
+    /// Adds a chapter, unless it has nothing in it. A page with chapters has a table of contents.
+    pub fn chapter(
+        mut self,
+        title: impl Into<String>,
+        articles: impl IntoIterator<Item = Article>,
+    ) -> Self {
+        self.chapters.extend(Chapter::new(title.into(), articles.into_iter().collect()));
+        self
+    }
+
     /// Returns the whole HTML document.
     #[must_use]
     pub fn render(&self) -> String {
         let groups = self.sections.chunk_by(|a, b| discriminant(a) == discriminant(b));
+        let has_map = self.sections.iter().any(|section| matches!(section, Section::Map(_)));
+        let (has_chapters, shared) = (!self.chapters.is_empty(), self.shared());
         let document = html! {
             (DOCTYPE)
             html lang="en" {
@@ -111,24 +139,34 @@ impl Page {
                     title { (self.title) }
                     // An empty icon stops the browser from requesting `/favicon.ico`.
                     link rel="icon" href="data:,";
-                    style { (PreEscaped(STYLE)) }
-                    @if self.sections.iter().any(|section| matches!(section, Section::Map(_))) {
-                        (Timelapse::assets())
-                    }
+                    style { (PreEscaped(assets::style(has_map, has_chapters))) }
                 }
                 body {
                     (self.heading())
                     main {
+                        @if has_chapters { (contents(&self.chapters)) }
                         @for group in groups {
-                            div.cards { @for section in group { (section.render()) } }
+                            div.cards { @for section in group { (section.render(&shared)) } }
                         }
+                        @for chapter in &self.chapters { (chapter.render()) }
                     }
                     footer { "Made with Ordain" }
-                    script type="module" { (PreEscaped(SCRIPT)) }
+                    script type="module" { (PreEscaped(assets::script(has_map))) }
                 }
             }
         };
         document.into_string()
+    }
+
+    fn shared(&self) -> Shared {
+        let charts = self.sections.iter().filter_map(|section| match section {
+            Section::Chart(chart) => Some(chart),
+            _ => None,
+        });
+        Shared {
+            room_per_chart: ROOM_FOR_VALUES / charts.clone().count().max(1),
+            group_colours: charts.flat_map(LineChart::group_colours).collect(),
+        }
     }
 
     fn heading(&self) -> Markup {

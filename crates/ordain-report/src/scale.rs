@@ -13,8 +13,9 @@ const KEY_STOPS: u8 = 16;
 /// The fraction cut from each end of the diverging gradient, whose darkest colours look alike.
 const DIVERGING_MARGIN: f64 = 0.06;
 
-/// The luma (from 0 to 255,000) above which a background needs dark text rather than light.
-const BRIGHT_LUMA: u32 = 140_000;
+/// The relative luminance at which black and white text have the same contrast. That is 4.58:1,
+/// so the better of the two always meets the 4.5:1 that WCAG asks for.
+const BRIGHT_LUMINANCE: f64 = 0.179;
 
 /// Maps a range of numbers to colours that colour-blind readers can tell apart.
 ///
@@ -78,10 +79,14 @@ impl ColourScale {
 }
 
 impl Rgb {
-    /// Whether text on this colour should be dark.
+    /// Whether text on this colour should be black rather than white.
     pub fn is_bright(self) -> bool {
-        let [red, green, blue] = self.0.map(u32::from);
-        299 * red + 587 * green + 114 * blue > BRIGHT_LUMA
+        let linear = |channel: u8| match f64::from(channel) / 255.0 {
+            part @ ..=0.04045 => part / 12.92,
+            part => libm::pow((part + 0.055) / 1.055, 2.4),
+        };
+        let [red, green, blue] = self.0.map(linear);
+        0.2126 * red + 0.7152 * green + 0.0722 * blue > BRIGHT_LUMINANCE
     }
 }
 

@@ -5,6 +5,8 @@ use std::fmt;
 use ordain_simd::FloatMode;
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
+use crate::words::short_of_the_ends;
+
 /// 95% of a normal distribution lies within this many standard deviations of its mean.
 const Z: f64 = 1.959_963_984_540_054;
 
@@ -69,7 +71,8 @@ impl Share {
 impl fmt::Display for Share {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let _mode = FloatMode::enter();
-        f.pad(&format!("{:.1}%", self.rate() * 100.0))
+        let usual = format!("{:.1}", self.rate() * 100.0);
+        f.pad(&(short_of_the_ends(self.rate(), usual) + "%"))
     }
 }
 
@@ -108,6 +111,12 @@ mod tests {
         let json = |count, trials| serde_json::to_string(&Share::new(count, trials)).unwrap();
         assert_eq!(json(0, 0), r#"{"count":0,"trials":0,"rate":null,"low":0.0,"high":1.0}"#);
         assert!(json(1, 4).starts_with(r#"{"count":1,"trials":4,"rate":0.25,"low":0.045"#));
+    }
+
+    #[test]
+    fn a_rare_outcome_is_not_shown_as_never() {
+        let shown = [0, 1, 9999, 10_000].map(|count| Share::new(count, 10_000).to_string());
+        assert_eq!(shown, ["0.0%", "0.01%", "99.99%", "100.0%"]);
     }
 
     #[test]

@@ -2,13 +2,31 @@
 
 use maud::{Markup, html};
 
-/// A table of text. A column that holds mostly numbers is aligned to the right.
+use crate::text::id;
+use crate::{Text, counted};
+
+/// A table of up to this many rows fits in its box on any screen, so its rows are not counted.
+const FEW_ROWS: usize = 8;
+
+/// A table of text, whose first column names the rows. A column that holds mostly numbers is aligned to the right.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Table {
     title: String,
     header: Vec<String>,
-    rows: Vec<Vec<String>>,
+    rows: Vec<Row>,
+}
+
+#[derive(Clone, Debug)]
+struct Row {
+    id: Option<String>,
+    cells: Vec<Text>,
+}
+
+impl Row {
+    fn filled(&self, column: usize) -> Option<&Text> {
+        self.cells.get(column).filter(|text| !text.is_empty())
+    }
 }
 
 impl Table {
@@ -22,9 +40,27 @@ impl Table {
     }
 
     /// Adds a row. A row shorter than the others is filled up with empty cells.
-    pub fn row(mut self, cells: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.rows.push(cells.into_iter().map(Into::into).collect());
+    pub fn row(self, cells: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.text_row(None, cells.into_iter().map(|cell| cell.into().into()))
+    }
+
+    /// Adds a row whose cells may hold code and links. With an `anchor`, it can be linked to.
+    pub fn text_row(mut self, anchor: Option<&str>, cells: impl IntoIterator<Item = Text>) -> Self {
+        self.rows.push(Row { id: anchor.map(id), cells: cells.into_iter().collect() });
         self
+    }
+
+    /// Returns the table without the columns that are empty, or `None` if it has no rows.
+    pub(crate) fn trimmed(mut self) -> Option<Self> {
+        for column in (0..self.header.len()).rev() {
+            if self.rows.iter().all(|row| row.filled(column).is_none()) {
+                self.header.remove(column);
+                for row in self.rows.iter_mut().filter(|row| column < row.cells.len()) {
+                    drop(row.cells.remove(column));
+                }
+            }
+        }
+        (!self.rows.is_empty()).then_some(self)
     }
 
     pub(crate) fn title(&self) -> &str {
@@ -35,41 +71,51 @@ impl Table {
         if self.rows.is_empty() {
             return html! { p.empty { "None" } };
         }
-        let width = self.rows.iter().map(Vec::len).fold(self.header.len(), usize::max);
+        let width = self.rows.iter().map(|row| row.cells.len()).fold(self.header.len(), usize::max);
         let classes: Vec<_> = (0..width).map(|at| self.is_numeric(at).then_some("num")).collect();
-        html! {
-            div.scroll {
-                table {
-                    @if !self.header.is_empty() {
-                        thead { tr {
-                            @for (at, class) in classes.iter().enumerate() {
-                                th class=[class] { (cell(&self.header, at)) }
+        let table = html! {
+            table {
+                @if !self.header.is_empty() {
+                    thead { tr {
+                        @for (at, class) in classes.iter().enumerate() {
+                            th scope="col" class=[class] { (self.header.get(at).map_or("", String::as_str)) }
+                        }
+                    } }
+                }
+                tbody {
+                    @for row in &self.rows { tr id=[&row.id] {
+                        @for (at, class) in classes.iter().enumerate() {
+                            @let text = row.filled(at).map(Text::markup).unwrap_or_default();
+                            @if at == 0 {
+                                th scope="row" class=[class] { (text) }
+                            } @else {
+                                td class=[class] { (text) }
                             }
-                        } }
-                    }
-                    tbody {
-                        @for row in &self.rows { tr {
-                            @for (at, class) in classes.iter().enumerate() {
-                                td class=[class] { (cell(row, at)) }
-                            }
-                        } }
-                    }
+                        }
+                    } }
                 }
             }
-        }
+        };
+        scroll_box(&self.title, self.rows.len(), table)
     }
 
     /// Returns whether at least half of a column's non-empty cells are numbers. Half is enough, so
     /// that a `none` or a `true` among numbers does not change the column's alignment.
     fn is_numeric(&self, column: usize) -> bool {
-        let filled = self.rows.iter().map(|row| cell(row, column)).filter(|text| !text.is_empty());
-        let numbers = filled.clone().filter(|text| looks_like_number(text)).count();
+        let filled = self.rows.iter().filter_map(|row| row.filled(column));
+        let numbers =
+            filled.clone().filter(|text| text.as_plain().is_some_and(looks_like_number)).count();
         numbers > 0 && numbers * 2 >= filled.count()
     }
 }
 
-fn cell(row: &[String], column: usize) -> &str {
-    row.get(column).map_or("", String::as_str)
+/// Puts content in a box that scrolls, above a line that counts its `rows`. `assets/scroll.js`
+/// changes that line to say which part is in view.
+pub(crate) fn scroll_box(label: &str, rows: usize, content: Markup) -> Markup {
+    html! {
+        div.scroll role="group" aria-label=(label) { (content) }
+        p.extent { @if rows > FEW_ROWS { (counted(rows, "row")) } }
+    }
 }
 
 /// Returns whether a cell's text reads as a number, or as a range such as `2% to 5%`.

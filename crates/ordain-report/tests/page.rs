@@ -1,8 +1,8 @@
 //! Tests the rendered HTML page through the public API.
 
+use base64::Engine;
 use fastrand::Rng;
 use ordain_report::{LineChart, Page, Table};
-use serde_json::{Value, json};
 
 /// Every piece of `html` that lies between `open` and the next `close`.
 fn pieces<'a>(html: &'a str, open: &str, close: &str) -> Vec<&'a str> {
@@ -23,9 +23,23 @@ fn draw(series: &[Vec<Option<f64>>]) -> String {
     sections(Page::new("").chart(chart))
 }
 
-fn hover_lines(html: &str) -> Value {
-    let json = pieces(html, "data-points=\"", "\"")[0].replace("&quot;", "\"");
-    serde_json::from_str::<Value>(&json).unwrap()["lines"].take()
+/// Decodes the first chart's exact values, as each line's points. A gap is left out.
+fn exact_points(html: &str) -> Vec<Vec<(f64, f64)>> {
+    let packed = base64::prelude::BASE64_STANDARD.decode(pieces(html, "data-values=\"", "\"")[0]);
+    let mut planes = miniz_oxide::inflate::decompress_to_vec_zlib(&packed.unwrap()).unwrap();
+    for at in 1..planes.len() {
+        planes[at] = planes[at].wrapping_add(planes[at - 1]);
+    }
+    let count = planes.len() / 8;
+    let number = |at| f64::from_le_bytes(std::array::from_fn(|plane| planes[plane * count + at]));
+    let (mut numbers, mut xs, mut lines) = ((4..count).map(number), Vec::new(), Vec::new());
+    while let Some(own) = numbers.next() {
+        if own > 0.0 {
+            xs = numbers.by_ref().take(own as usize).collect();
+        }
+        lines.push(xs.iter().copied().zip(&mut numbers).filter(|(_, y)| !y.is_nan()).collect());
+    }
+    lines
 }
 
 fn noise(random: &mut Rng, points: usize) -> Vec<Option<f64>> {
@@ -93,6 +107,7 @@ fn headlines() {
     check(&[Some(1.0), Some(101.0)], "101 | ▲ 100");
     check(&[Some(-5.0), Some(-8.0)], "−8 | ▼ 3");
     check(&[Some(0.0), Some(7.0), None], "7 | at tick 1 | ▲ 7");
+    check(&[None, Some(2.0), Some(3.0)], "3 | ▲ 1 (50%) since tick 1");
     check(&[Some(3.0), Some(3.0)], "3 | ±0");
     check(&[Some(3.0)], "3");
     check(&[Some(f64::MIN), Some(f64::MAX)], "1.8e308 | ▲");
@@ -110,8 +125,8 @@ fn points_are_sorted_and_matched_to_their_x() {
         .series("long", vec![Some(0.1), Some(0.2), Some(0.3), Some(0.4)])
         .series("short", vec![Some(0.5)]);
     assert_eq!(
-        hover_lines(&sections(Page::new("").chart(chart))),
-        json!([{"xs": [1.0, 2.0], "ys": [0.3, 0.1]}, {"ys": [null, 0.5]}])
+        exact_points(&sections(Page::new("").chart(chart))),
+        [vec![(1.0, 0.3), (2.0, 0.1)], vec![(2.0, 0.5)]]
     );
 }
 
@@ -126,9 +141,31 @@ fn among_more_than_eight_series_the_largest_get_the_colours() {
 }
 
 #[test]
-fn long_series_stay_small_and_keep_their_spikes() {
+fn a_long_series_is_drawn_from_few_points_and_keeps_every_value() {
+    let random = &mut Rng::with_seed(1);
+    for (count, points, most_bytes) in
+        [(1, 1200, 30_000), (1, 100_000, 1_000_000), (40, 3650, 1_700_000)]
+    {
+        let series: Vec<_> = (0..count).map(|_| noise(random, points)).collect();
+        let html = draw(&series);
+        assert!(html.len() < most_bytes, "{} bytes", html.len());
+        assert!(
+            pieces(&html, "class=\"line\" d=\"", "\"")
+                .iter()
+                .all(|d| d.matches('l').count() < 1003)
+        );
+        let lines = exact_points(&html);
+        for ys in series {
+            assert!(lines.contains(&(0..).map(f64::from).zip(ys.into_iter().flatten()).collect()));
+        }
+        assert!(!html.contains("To keep the page small"));
+    }
+}
+
+#[test]
+fn too_many_values_are_thinned_openly_and_keep_their_spikes() {
     #[track_caller]
-    fn check(count: usize, points: usize, max_bytes: usize) {
+    fn check(count: usize, points: usize) {
         let random = &mut Rng::with_seed(1);
         let mut series: Vec<_> = (0..count).map(|_| noise(random, points)).collect();
         for ys in &mut series {
@@ -136,16 +173,14 @@ fn long_series_stay_small_and_keep_their_spikes() {
             (ys[at - 1], ys[at]) = (Some(-7.25), Some(9.5));
         }
         let html = draw(&series);
-        assert!(html.len() < max_bytes, "{} bytes", html.len());
-        assert!(html.contains("Thinned from"));
-        for line in hover_lines(&html).as_array().unwrap() {
-            let ys = line["ys"].as_array().unwrap();
-            assert!(ys.contains(&json!(-7.25)) && ys.contains(&json!(9.5)));
+        assert!(html.len() < 4_500_000, "{} bytes", html.len());
+        assert!(html.contains("To keep the page small, it holds one in "));
+        for line in exact_points(&html) {
+            assert!([-7.25, 9.5].iter().all(|spike| line.iter().any(|(_, y)| y == spike)));
         }
     }
-    check(1, 100_000, 60_000);
-    check(8, 100_000, 750_000);
-    check(300, 5_000, 1_400_000);
+    check(8, 100_000);
+    check(300, 3_000);
 }
 
 #[test]
@@ -194,7 +229,8 @@ fn columns_of_numbers_align_right() {
 #[test]
 fn ragged_and_empty_tables() {
     let html = sections(Page::new("").table(Table::new("", ["a"]).row(["b", "c"]).row(["d"])));
-    assert_eq!(pieces(&html, "<th>", "<"), ["a", ""]);
-    assert_eq!(pieces(&html, "<td>", "<"), ["b", "c", "d", ""]);
+    assert_eq!(pieces(&html, "<th scope=\"col\">", "<"), ["a", ""]);
+    assert_eq!(pieces(&html, "<th scope=\"row\">", "<"), ["b", "d"]);
+    assert_eq!(pieces(&html, "<td>", "<"), ["c", ""]);
     assert!(sections(Page::new("").table(Table::new("", ["a"]))).contains("None"));
 }

@@ -95,6 +95,19 @@ fn balance_writes_its_page_and_names_the_extremes() {
 }
 
 #[test]
+fn long_names_that_start_alike_are_shown_whole() {
+    let names =
+        ["north", "south"].map(|it| format!("heavy assault cruiser of the line of the {it} fleet"));
+    let sandbox = with_rows(&names.each_ref().map(|name| format!("{name},1,0,1,1,")).join("\n"));
+    let fleets = format!("--attacker '{}' --defender '{}'", names[0], names[1]);
+    for line in ["fleet balance s.csv --manpower 9", &format!("fleet odds s.csv {fleets}")] {
+        let table = sandbox.out(line);
+        assert!(names.iter().all(|name| table.contains(&format!("{name}\n"))), "{table}");
+        assert!(table.lines().all(|line| line.len() <= 80), "{table}");
+    }
+}
+
+#[test]
 fn no_command_lets_an_escape_through() {
     let sandbox = with_rows("x\x1b[2J,1,1,1,1,\"f,\x1b[2J\u{9b}|evolve,x\x1b[2J,1,1,1\"");
     let fleets = "--attacker '3 x\x1b[2J' --defender fighter";

@@ -1,12 +1,12 @@
 //! Places the labels of a map so that they overlap as little as possible.
 
-use ordain_report::shortened;
+use ordain_report::shortened_apart;
 
 use super::geometry::{Grid, Point, point};
 use super::links::Curve;
-use super::style::RADIUS;
+use super::style::{RADIUS, shown};
 
-/// The most characters in a label. A longer name is truncated, and shown in full in a tooltip.
+/// The most characters of a name in a label. A longer one is shortened, and shown in full in a tooltip.
 const LONGEST: usize = 26;
 
 /// The approximate distance between the points that mark a placed label's outline as occupied.
@@ -20,8 +20,7 @@ pub struct Label {
 }
 
 impl Label {
-    pub fn new(text: &str, size: f64) -> Self {
-        let text = clipped(text);
+    pub fn new(text: String, size: f64) -> Self {
         Self {
             half: point(width(&text, size) / 2.0 + 2.0, size / 2.0 + 1.0),
             centre: Point::default(),
@@ -34,8 +33,9 @@ impl Label {
     }
 }
 
-pub fn clipped(name: &str) -> String {
-    shortened(name, LONGEST)
+/// Returns the names as they are drawn: safe, short, and still different from each other.
+pub fn clipped<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+    shortened_apart(&names.into_iter().map(shown).collect::<Vec<_>>(), LONGEST)
 }
 
 /// Estimates the width of `text` at a font size. It errs high, because the viewer chooses the font.

@@ -66,13 +66,13 @@ impl State {
             None => Face::neutral(short(armies), format!("neutral, {armies}")),
         };
         let faces: Vec<_> = self.owners.iter().zip(&self.armies).map(face).collect();
+        let names = labels::clipped(self.players.iter().map(String::as_str));
         let entry = |seat: Option<usize>| {
             let armies = self.owners.iter().zip(&self.armies).filter(|(owner, _)| **owner == seat);
             let (count, total) = armies
                 .fold((0, 0.0), |(count, total), (_, &it)| (count + 1, total + f64::from(it)));
             let (colour, name) =
-                seat.map_or((style::NEUTRAL, "neutral"), |it| (colours[it], &self.players[it]));
-            let name = labels::clipped(&shown(name));
+                seat.map_or((style::NEUTRAL, "neutral"), |it| (colours[it], &names[it]));
             let words = format!(
                 "{name}: {} {} on {}",
                 abridged(total),

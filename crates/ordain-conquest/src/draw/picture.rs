@@ -1,5 +1,7 @@
 //! Puts the parts of a drawing together, from the back to the front.
 
+use std::collections::BTreeMap;
+
 use maud::{Markup, html};
 use ordain_report::Rgb;
 
@@ -30,6 +32,8 @@ pub struct Picture<'a> {
     homes: Vec<Option<usize>>,
     /// For each territory, all the continents that it belongs to.
     continents: Vec<Vec<usize>>,
+    /// The label of each territory and each group, by its whole name.
+    short_names: BTreeMap<&'a str, String>,
 }
 
 impl<'a> Picture<'a> {
@@ -49,7 +53,14 @@ impl<'a> Picture<'a> {
         };
         let homes = continents.iter().map(|all| all.iter().copied().min_by_key(rank)).collect();
         let places = layout::places(model);
-        Self { model, links: links::route(model, &places), places, homes, continents }
+        let territories = model.territories.iter().map(|territory| territory.name.as_str());
+        let names = territories.chain(model.groups.iter().map(|group| group.name.as_str()));
+        let short_names = names.clone().zip(labels::clipped(names)).collect();
+        Self { model, links: links::route(model, &places), places, homes, continents, short_names }
+    }
+
+    fn short(&self, name: &str) -> &str {
+        &self.short_names[name]
     }
 
     pub fn colour_of(&self, territory: usize) -> Rgb {
@@ -84,8 +95,9 @@ impl<'a> Picture<'a> {
             ((inner + 2.0 * MARGIN).ceil(), (bottom + legend_height + MARGIN / 2.0).ceil());
         let svg = html! {
             svg xmlns="http://www.w3.org/2000/svg" viewBox={ "0 0 " (width) " " (height) }
-                width=(width) height=(height) font-family=(FONT) {
+                width=(width) height=(height) font-family=(FONT) class=(style::CLASS) {
                 @if let Some(heading) = heading { title { (heading) } }
+                (style::dark_theme())
                 rect width=(width) height=(height) fill=(PAPER) {}
                 @if let Some(heading) = heading {
                     g font-weight="600" { (style::text(point(MARGIN, MARGIN + 10.0), HEADING_SIZE, INK, heading)) }
@@ -113,7 +125,10 @@ impl<'a> Picture<'a> {
             } else {
                 format!(" {:+}", territory.bonus)
             };
-            room.beside(Label::new(&(shown(&territory.name) + &bonus), NAME_SIZE), place)
+            room.beside(
+                Label::new(format!("{}{bonus}", self.short(&territory.name)), NAME_SIZE),
+                place,
+            )
         };
         territories.map(name).collect()
     }
@@ -129,7 +144,7 @@ impl<'a> Picture<'a> {
                     (arriving.start, arriving.end, link.from),
                 ] {
                     let label = Label::new(
-                        &format!("to {}", shown(&self.model.territories[other].name)),
+                        format!("to {}", self.short(&self.model.territories[other].name)),
                         NOTE_SIZE,
                     );
                     let centre = tip + (tip - root).unit() * (label.half.x + 4.0);
@@ -137,7 +152,7 @@ impl<'a> Picture<'a> {
                 }
             } else if let Kind::Conditional(key) = link.kind {
                 let label =
-                    Label::new(&format!("if {}", shown(self.model.name_of(key))), NOTE_SIZE);
+                    Label::new(format!("if {}", self.short(self.model.name_of(key))), NOTE_SIZE);
                 let curve = link.curves[0];
                 let along = [0.5, 0.4, 0.6, 0.3, 0.7].map(|part| curve.at(part));
                 // On the outside of a bend, the label is clear of the link that the curve bends
@@ -191,7 +206,7 @@ impl<'a> Picture<'a> {
         const MOST_PIPS: usize = 4;
         let (territory, place) = (&self.model.territories[number], self.places[number]);
         let others = self.continents[number].iter().filter(|&&it| Some(it) != self.homes[number]);
-        let ink = if face.fill.is_bright() { INK } else { "#fff" };
+        let ink = if face.fill.is_bright() { "#000" } else { "#fff" };
         html! {
             g.territory font-weight="600" {
                 title {
@@ -217,7 +232,7 @@ impl<'a> Picture<'a> {
         let continents = self.model.with_role(crate::model::Role::Continent);
         let entry = |number: usize| {
             let group = &self.model.groups[number];
-            let name = labels::clipped(&shown(&group.name));
+            let name = self.short(&group.name);
             let limit = if group.levels.len() > 1 { "up to " } else { "" };
             // A continent that consists only of other continents has no colour on the map.
             let has_land = group
@@ -241,8 +256,7 @@ impl<'a> Picture<'a> {
             Kind::Conditional(_) => "open while its key is held",
             Kind::Bombardment => "bombardment",
         };
-        let kinds: std::collections::BTreeMap<_, _> =
-            self.links.iter().map(|link| (words(link), link)).collect();
+        let kinds: BTreeMap<_, _> = self.links.iter().map(|link| (words(link), link)).collect();
         let mut key: Vec<_> =
             kinds.into_iter().map(|(words, it)| (it.kind, !it.is_mutual, words)).collect();
         key.sort();

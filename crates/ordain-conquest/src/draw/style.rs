@@ -1,5 +1,4 @@
-//! Colours, sizes and strokes. They are written as SVG attributes, because a style sheet would also
-//! affect a page that embeds the drawing.
+//! Colours, sizes and strokes. They are written as SVG attributes, which every viewer understands.
 
 use maud::{Markup, html};
 use ordain::printable;
@@ -14,6 +13,21 @@ pub const PAPER: &str = "#fbfaf7";
 pub const INK: &str = "#1d232e";
 pub const MUTED: &str = "#5d6675";
 pub const NEUTRAL: Rgb = Rgb([226, 228, 232]);
+const BORDER: &str = "#8a93a1";
+const CONDITIONAL: &str = "#6b34c4";
+const BOMBARDMENT: &str = "#cf2e2e";
+
+/// The class of the drawing, which keeps its style sheet from affecting a page that embeds it.
+pub const CLASS: &str = "conquest-map";
+
+/// What each colour becomes for a reader who prefers a dark theme.
+const IN_THE_DARK: [(&str, &str); 5] = [
+    (PAPER, "#12161d"),
+    (INK, "#eceff4"),
+    (MUTED, "#a5aebd"),
+    (CONDITIONAL, "#bd9cf7"),
+    (BOMBARDMENT, "#ff8078"),
+];
 
 const CONTINENTS: [u32; 12] = [
     0xe6a532, 0xd9604c, 0x4c8fd6, 0xa9825a, 0x55ab68, 0xa873c9, 0x3fb5b0, 0xe07fae, 0x9fae3c,
@@ -35,6 +49,21 @@ const PLAYERS: [(&str, u32); 12] = [
     ("teal", 0x11756f),
     ("lime", 0xa5d63b),
 ];
+
+/// Returns the style sheet of the dark theme.
+pub fn dark_theme() -> Markup {
+    html! {
+        style {
+            "@media screen and (prefers-color-scheme:dark){"
+            @for (light, dark) in IN_THE_DARK {
+                @for paint in ["fill", "stroke"] {
+                    "." (CLASS) " [" (paint) "='" (light) "']{" (paint) ":" (dark) "}"
+                }
+            }
+            "}"
+        }
+    }
+}
 
 /// Darkens `colour` for the `pass`th cycle through a palette, so that reused colours differ.
 fn shade(colour: u32, pass: usize) -> Rgb {
@@ -63,10 +92,10 @@ pub fn shown(text: &str) -> String {
 
 pub fn ink(kind: Kind, is_mutual: bool) -> &'static str {
     match kind {
-        Kind::Border if is_mutual => "#8a93a1",
+        Kind::Border if is_mutual => BORDER,
         Kind::Border => INK,
-        Kind::Conditional(_) => "#6b34c4",
-        Kind::Bombardment => "#cf2e2e",
+        Kind::Conditional(_) => CONDITIONAL,
+        Kind::Bombardment => BOMBARDMENT,
     }
 }
 

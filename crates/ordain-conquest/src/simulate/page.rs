@@ -3,6 +3,7 @@
 use ordain::{FloatGuard, printable};
 use ordain_report::{
     ColourScale, Figure, HeatCell, HeatMap, LineChart, Page, Share, Table, counted, grouped,
+    in_percent,
 };
 
 use super::report::{FEWEST_GAMES, pooled};
@@ -175,7 +176,7 @@ impl Report {
 }
 
 fn percent(share: Share) -> String {
-    format!("{:.0}", share.rate() * 100.0)
+    in_percent(share.rate())
 }
 
 fn described(share: Share) -> String {

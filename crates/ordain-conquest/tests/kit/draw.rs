@@ -99,3 +99,12 @@ fn discs_have_the_colour_of_their_continent_or_with_a_state_of_their_owner() {
     assert_eq!(same_as_first(&svg), ["Northport", "Mines"]);
     assert!(svg.contains(">37</text>") && svg.contains(">25k</text>"));
 }
+
+#[test]
+fn long_names_that_start_alike_get_different_labels() {
+    let [north, south] = ["North", "South"].map(|it| format!("Grand_Duchy_of_the_Windswept_{it}"));
+    let svg = map(&(land(&north, &south, "") + &land(&south, &north, ""))).draw();
+    for end in ["North", "South"] {
+        assert!(svg.contains(&format!(">Grand_Duchy_o…{end}<")), "{svg}");
+    }
+}

@@ -1,9 +1,13 @@
 //! Renders the results of a tournament as a web page.
 
 use ordain::FloatGuard;
-use ordain_report::{ColourScale, HeatCell, HeatMap, Page, Table, grouped, percent};
+use ordain_report::{ColourScale, HeatCell, HeatMap, Page, Table, grouped, in_percent, percent};
 
 use super::{Balance, Duel, Standing};
+
+/// The part of the colour scale that the narrowest win or loss gets, so that it does not look like
+/// a tie.
+const PALEST: f64 = 0.22;
 
 impl Balance {
     /// A self-contained HTML page with the heat map of all margins, and the standings.
@@ -29,7 +33,7 @@ impl Balance {
             .ends("the row loses", "the row wins")
             .note(
                 "The mean score of the row against the column, in percent of a fleet's manpower. \
-                 At 100 it destroys everything and loses nothing.",
+                 At 100 it destroys everything and loses nothing. Only a tie is 0.",
             );
         ranked.iter().fold(map, |map, (row, own)| {
             let cells = ranked.iter().map(|(column, enemy)| {
@@ -43,7 +47,9 @@ impl Balance {
 
 fn cell(duel: Duel, own: &str, enemy: &str) -> HeatCell {
     let Duel { ships, enemy_ships, wins, draws, losses, margin, .. } = duel;
-    HeatCell::new(margin, ((margin * 100.0).round() as i64).to_string()).tip(format!(
+    let depth = PALEST + (1.0 - PALEST) * margin.abs();
+    let shade = if margin == 0.0 { 0.0 } else { depth.copysign(margin) };
+    HeatCell::new(shade, in_percent(margin)).tip(format!(
         "{ships} {own} against {enemy_ships} {enemy}: {wins} won, {draws} drawn, {losses} lost"
     ))
 }

@@ -89,6 +89,6 @@ fn a_report_offers_every_property_and_keeps_a_name_as_text() {
         dominance, seamigrate, hex.shore, hex.food";
     assert_eq!(options.collect::<Vec<_>>().join(", "), expected);
     assert!(page.contains(r#"max="3""#) && page.contains("&lt;b&gt;Isles"));
-    assert!(page.contains(r#"<g class="g2""#) && page.contains(".g2{--colour:#"));
+    assert!(page.contains(r#"<g class="c1""#) && page.contains(r#""charted":[["#));
     assert!(!page.contains("<b>Isles") && !page.contains("# </script>"));
 }

@@ -14,7 +14,7 @@ const USEFUL_PERCENT: Range<f64> = 0.01..10_000.0;
 /// Renders the last value and its change in large type, above a chart that has one series.
 pub(super) fn headline(plot: &Plot, line: &Line) -> Markup {
     html! {
-        p.headline {
+        p.headline title=[ends(plot, line)] {
             (last_value(plot, line))
             (change(plot, line))
             @if !line.name.eq_ignore_ascii_case(plot.title) { span.name { (line.name) } }
@@ -29,7 +29,7 @@ pub(super) fn list(plot: &Plot) -> Markup {
         html! {
             ul.legend {
                 @for (index, line) in lines.filter(|(_, line)| line.is_coloured() == coloured) {
-                    li class=(line.class()) data-line=(index) {
+                    li class=(line.class()) data-line=(index) title=[ends(plot, line)] {
                         span.name { (line.name) } (last_value(plot, line)) (change(plot, line))
                     }
                 }
@@ -45,14 +45,28 @@ pub(super) fn list(plot: &Plot) -> Markup {
     }
 }
 
+/// Words a line's first and last value exactly, for its tooltip.
+fn ends(plot: &Plot, line: &Line) -> Option<String> {
+    let worded = |(at, y)| format!("{} at {}", exact(y), moment(plot, at));
+    let mut values = line.values();
+    let first = worded(values.next()?);
+    Some(match values.next_back() {
+        Some(last) => format!("From {first} to {}", worded(last)),
+        None => first,
+    })
+}
+
+fn moment(plot: &Plot, at: usize) -> String {
+    format!("{} {}", plot.x_label, exact(plot.xs[at]))
+}
+
 fn last_value(plot: &Plot, line: &Line) -> Markup {
     let Some((at, y)) = line.values().next_back() else {
         return html! { span.when { "no values" } };
     };
-    let when = format!("at {} {}", plot.x_label, exact(plot.xs[at]));
     html! {
-        b title={ (exact(y)) " " (when) } { (compact(y)) }
-        @if at + 1 < plot.xs.len() { span.when { (when) } }
+        b { (compact(y)) }
+        @if at + 1 < plot.xs.len() { span.when { "at " (moment(plot, at)) } }
     }
 }
 
@@ -68,7 +82,7 @@ fn change(plot: &Plot, line: &Line) -> Markup {
     let has_percent =
         !plot.binary && first > 0.0 && last >= 0.0 && USEFUL_PERCENT.contains(&percent);
     html! {
-        span.change title={ "From " (exact(first)) " at " (plot.x_label) " " (exact(plot.xs[start])) } {
+        span.change.since[start > 0] {
             @if last == first {
                 "±0"
             } @else {
@@ -76,6 +90,7 @@ fn change(plot: &Plot, line: &Line) -> Markup {
                 @if distance.is_finite() { " " (compact(distance)) }
                 @if has_percent { " (" (compact(percent)) "%)" }
             }
+            @if start > 0 { " since " (moment(plot, start)) }
         }
     }
 }

@@ -8,17 +8,20 @@ mod legend;
 mod plot;
 mod svg;
 mod thin;
+mod values;
 
 use maud::{Markup, html};
 
 use crate::number;
-use plot::Plot;
+use plot::{Line, Plot};
+use values::Values;
 
 /// One or more named series over shared x values.
 ///
 /// Up to eight series get a colour each. If there are more, the eight whose last values lie
-/// farthest from zero are coloured, and the rest are grey. Long series are thinned, keeping their
-/// peaks and troughs. A chart whose values are all 0 or 1 is drawn in steps.
+/// farthest from zero are coloured, and the rest are grey. A long series is drawn from fewer
+/// points, keeping its peaks and troughs, but every value can still be read. A chart whose values
+/// are all 0 or 1 is drawn in steps.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct LineChart {
@@ -49,8 +52,8 @@ impl LineChart {
         self
     }
 
-    /// Adds a series like [`series`](Self::series), but in the colour that `group` has on the
-    /// page's [`Timelapse`](crate::Timelapse).
+    /// Adds a series like [`series`](Self::series), and gives its colour to `group` on the page's
+    /// [`Timelapse`](crate::Timelapse).
     pub fn group_series(
         mut self,
         name: impl Into<String>,
@@ -65,18 +68,29 @@ impl LineChart {
         &self.title
     }
 
-    pub(crate) fn render(&self) -> Markup {
+    /// Returns each group that has a coloured line, and the number of that colour.
+    pub(crate) fn group_colours(&self) -> Vec<(u32, usize)> {
+        if self.series.iter().all(|series| series.group.is_none()) {
+            return Vec::new();
+        }
+        Plot::new(self).iter().flat_map(|plot| &plot.lines).filter_map(Line::group_colour).collect()
+    }
+
+    /// Renders the chart, whose exact values may take `room` bytes.
+    pub(crate) fn render(&self, room: usize) -> Markup {
         let Some(plot) = Plot::new(self) else {
             return html! { p.empty { "No values to draw" } (self.note_on_undrawable()) };
         };
+        let values = Values::of(&plot, room);
         html! {
             @if let [line] = &plot.lines[..] { (legend::headline(&plot, line)) }
-            (svg::render(&plot))
+            (svg::render(&plot, &values.packed))
             @if plot.lines.len() > 1 { (legend::list(&plot)) }
-            @if plot.is_thinned() {
+            @if plot.is_thinned() && values.stride > 1 {
                 p.note {
-                    "Thinned from " (number::exact(plot.xs.len() as f64))
-                    " points, keeping peaks and troughs."
+                    "To keep the page small, it holds one in " (number::exact(values.stride as f64))
+                    " of the " (number::exact(plot.xs.len() as f64))
+                    " points, and the peaks and troughs."
                 }
             }
             (self.note_on_undrawable())

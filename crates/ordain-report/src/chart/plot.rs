@@ -3,7 +3,6 @@
 use super::axis::{Axis, Extent};
 use super::thin::thin;
 use super::{LineChart, Series};
-use crate::map::group_class;
 
 /// The number of line colours, `c0` to `c7` in the style sheet. More could not be told apart.
 const COLOURS: usize = 8;
@@ -17,7 +16,7 @@ const MAX_BUCKETS: usize = 500;
 const MIN_BUCKETS: usize = 24;
 
 /// The total number of points for the coloured lines; the grey lines get as many again. A point
-/// takes about 30 bytes, which keeps a chart with many lines near a megabyte.
+/// takes about 10 bytes of the drawing.
 const POINT_BUDGET: usize = 24_000;
 
 pub(super) struct Plot<'a> {
@@ -25,6 +24,8 @@ pub(super) struct Plot<'a> {
     pub x_label: &'a str,
     /// The chart's finite x values, in ascending order.
     pub xs: Vec<f64>,
+    /// For each of `xs`, its index in the chart's series.
+    order: Vec<usize>,
     pub x_axis: Axis,
     pub y_axis: Axis,
     /// Whether every value is 0 or 1.
@@ -36,7 +37,8 @@ pub(super) struct Plot<'a> {
 pub(super) struct Line<'a> {
     pub name: &'a str,
     colour: Option<usize>,
-    group: Option<u32>,
+    series: &'a Series,
+    /// The points that are drawn.
     pub points: Vec<Point>,
 }
 
@@ -69,7 +71,13 @@ impl<'a> Plot<'a> {
             binary: extent.is_binary(),
             lines: if crowded { crowd(&series, &order) } else { aligned(&series, &order) },
             xs,
+            order,
         })
+    }
+
+    /// Returns a line's value at an index into `xs`, whether or not that point is drawn.
+    pub fn value(&self, line: &Line, at: usize) -> Option<f64> {
+        line.series.value(self.order[at])
     }
 
     pub fn is_thinned(&self) -> bool {
@@ -122,7 +130,7 @@ impl Series {
 
     fn line(&self, colour: Option<usize>, order: &[usize], kept: &[usize]) -> Line<'_> {
         let points = kept.iter().map(|&at| Point { at, y: self.value(order[at]) }).collect();
-        Line { name: &self.name, colour, group: self.group, points }
+        Line { name: &self.name, colour, series: self, points }
     }
 }
 
@@ -136,12 +144,12 @@ impl Line<'_> {
         self.colour.is_some()
     }
 
+    pub fn group_colour(&self) -> Option<(u32, usize)> {
+        self.series.group.zip(self.colour)
+    }
+
     /// Returns the CSS class that gives the line its colour.
     pub fn class(&self) -> String {
-        match (self.colour, self.group) {
-            (None, _) => "grey".into(),
-            (_, Some(group)) => group_class(group),
-            (Some(colour), _) => format!("c{colour}"),
-        }
+        self.colour.map_or("grey".into(), |colour| format!("c{colour}"))
     }
 }

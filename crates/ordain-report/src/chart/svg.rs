@@ -2,7 +2,6 @@
 //! keep their size at any width. Only the inner one, which holds the lines, is stretched.
 
 use maud::{Markup, html};
-use serde::Serialize;
 
 use super::plot::{Line, Plot};
 
@@ -18,7 +17,7 @@ const X_LABEL_ROOM: usize = 36;
 
 type Position = (u32, u32);
 
-pub(super) fn render(plot: &Plot) -> Markup {
+pub(super) fn render(plot: &Plot, values: &str) -> Markup {
     let x_ticks = &plot.x_axis.ticks;
     let x_width = plot.x_axis.label_width();
     let x_stride = (x_ticks.len() * (x_width + 1)).div_ceil(X_LABEL_ROOM).max(1);
@@ -26,7 +25,7 @@ pub(super) fn render(plot: &Plot) -> Markup {
     let left = plot.y_axis.label_width().max(x_width / 2);
     let margins = format!("--left:{left}ch;--right:{}ch", x_width.div_ceil(2));
     html! {
-        div.plot.crowded[plot.is_crowded()] style=(margins) data-points=(hover_data(plot)) {
+        div.plot.crowded[plot.is_crowded()] style=(margins) data-values=(values) {
             svg role="img" aria-label={ "Line chart of " (plot.title) " by " (plot.x_label) } {
                 @for tick in &plot.y_axis.ticks {
                     @let y = percent(down(plot, tick.value));
@@ -105,37 +104,4 @@ fn down(plot: &Plot, y: f64) -> u32 {
 
 fn percent(coordinate: u32) -> String {
     format!("{}%", f64::from(coordinate) * 100.0 / SIDE)
-}
-
-/// The tooltip data, matching the `Points` type in `hover.js`. It holds only numbers, because the
-/// script reads the names from the page.
-#[derive(Serialize)]
-struct HoverData {
-    x: [f64; 2],
-    y: [f64; 2],
-    lines: Vec<HoverLine>,
-}
-
-#[derive(Serialize)]
-struct HoverLine {
-    /// The line's x values, or `None` if they equal those of the previous line.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    xs: Option<Vec<f64>>,
-    ys: Vec<Option<f64>>,
-}
-
-fn hover_data(plot: &Plot) -> String {
-    let mut previous = Vec::new();
-    let lines = plot.lines.iter().map(|line| {
-        let xs: Vec<_> = line.points.iter().map(|point| plot.xs[point.at]).collect();
-        let changed = (xs != previous).then(|| xs.clone());
-        previous = xs;
-        HoverLine { xs: changed, ys: line.points.iter().map(|point| point.y).collect() }
-    });
-    let data = HoverData {
-        x: [plot.x_axis.low, plot.x_axis.high],
-        y: [plot.y_axis.low, plot.y_axis.high],
-        lines: lines.collect(),
-    };
-    serde_json::to_string(&data).expect("lists of numbers always serialize")
 }

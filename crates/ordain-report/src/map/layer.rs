@@ -1,5 +1,7 @@
 //! Map layers: a value for each cell, and the colours that stand for the values.
 
+use std::collections::BTreeMap;
+
 use crate::{ColourScale, Rgb, abridged};
 
 /// The number of group colours. It is prime, so that groups whose numbers differ by a round figure
@@ -16,31 +18,87 @@ pub struct Layer {
     pub(super) name: String,
     pub(super) values: Values,
     pub(super) marks: Vec<u32>,
+    pub(super) group_names: BTreeMap<u32, String>,
+}
+
+/// Something that stands on a cell, such as a city or a unit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Piece {
+    /// The index of the cell.
+    pub cell: u32,
+    /// The group whose colour the piece has, or 0 for none.
+    pub group: u32,
+    /// What the values of the cell say of the piece.
+    pub label: String,
 }
 
 #[derive(Clone, Debug)]
 pub(super) enum Values {
     Groups(Vec<u32>),
     Numbers(Vec<f64>),
+    Pieces(Vec<Piece>),
 }
 
 impl Layer {
-    /// Creates a layer from each cell's group number, where 0 means no group. A group has the same
-    /// colour in every map, and is drawn with a border.
+    /// Creates a layer from each cell's group number, where 0 means no group. A group is drawn
+    /// with a border, in a colour that depends on its number unless a chart gives it one.
     pub fn groups(name: impl Into<String>, groups: Vec<u32>) -> Self {
-        Self { name: name.into(), values: Values::Groups(groups), marks: Vec::new() }
+        Self::new(name.into(), Values::Groups(groups))
     }
 
     /// Creates a layer from a number for each cell; a number that is not finite means no value.
     /// Numbers that span several powers of ten get a logarithmic scale.
     pub fn numbers(name: impl Into<String>, numbers: Vec<f64>) -> Self {
-        Self { name: name.into(), values: Values::Numbers(numbers), marks: Vec::new() }
+        Self::new(name.into(), Values::Numbers(numbers))
+    }
+
+    /// Creates a layer of one kind of piece. A [`Timelapse`](crate::Timelapse) draws them on top of
+    /// whichever layer colours the map.
+    pub fn pieces(name: impl Into<String>, pieces: Vec<Piece>) -> Self {
+        Self::new(name.into(), Values::Pieces(pieces))
+    }
+
+    fn new(name: String, values: Values) -> Self {
+        Self { name, values, marks: Vec::new(), group_names: BTreeMap::new() }
+    }
+
+    /// Gives the groups names, to show in place of their numbers.
+    pub fn named(mut self, group_names: BTreeMap<u32, String>) -> Self {
+        self.group_names = group_names;
+        self
     }
 
     /// Puts a dot on these cells, such as capitals.
     pub fn marks(mut self, cells: Vec<u32>) -> Self {
         self.marks = cells;
         self
+    }
+
+    pub(super) fn is_pieces(&self) -> bool {
+        matches!(self.values, Values::Pieces(_))
+    }
+
+    /// Returns whether this layer can be the next frame of `earlier`. A layer of groups with no
+    /// values may turn out to be one of numbers.
+    pub(super) fn continues(&self, earlier: &Self) -> bool {
+        self.name == earlier.name
+            && match (&earlier.values, &self.values) {
+                (Values::Groups(groups), Values::Numbers(_)) => groups.iter().all(|&it| it == 0),
+                (before, now) => std::mem::discriminant(before) == std::mem::discriminant(now),
+            }
+    }
+
+    pub(super) fn looks_like(&self, other: &Self) -> bool {
+        let bits = |number: &f64| number.to_bits();
+        (&self.marks, &self.group_names) == (&other.marks, &other.group_names)
+            && match (&self.values, &other.values) {
+                (Values::Groups(a), Values::Groups(b)) => a == b,
+                (Values::Numbers(a), Values::Numbers(b)) => {
+                    a.iter().map(bits).eq(b.iter().map(bits))
+                }
+                (Values::Pieces(a), Values::Pieces(b)) => a == b,
+                _ => false,
+            }
     }
 
     /// Returns an evenly spaced sample of the finite values, plus their minimum and maximum. The
@@ -87,11 +145,6 @@ impl Spread {
         let note = if self.logarithmic { " (log scale)" } else { "" };
         [abridged(self.low), abridged(self.high) + note]
     }
-}
-
-/// Returns the CSS class that gives a chart's line the colour of a group.
-pub(crate) fn group_class(group: u32) -> String {
-    format!("g{}", group % PALETTE_SIZE)
 }
 
 /// Returns a group's colour. Hues step by the golden angle, so that groups with close numbers,

@@ -4,10 +4,10 @@ mod layer;
 mod pack;
 mod paint;
 mod picture;
+mod player;
 mod timelapse;
 
-pub use layer::Layer;
-pub(crate) use layer::group_class;
+pub use layer::{Layer, Piece};
 pub use timelapse::Timelapse;
 
 /// Coordinates are scaled to integers from 0 to this value along the map's longer side.

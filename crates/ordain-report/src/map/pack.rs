@@ -1,23 +1,10 @@
 //! Encodes the data of a page's map compactly. `assets/map-data.js` decodes it.
 
-use base64::Engine;
-
 use super::Atlas;
+use crate::pack::words;
 
 /// The bias added to a decimal exponent, which makes the exponent of every `f64` positive.
 const POWER_BIAS: i32 = 330;
-
-/// Compresses bytes with zlib, and encodes the result as base64.
-pub(super) fn bytes(bytes: &[u8]) -> String {
-    base64::prelude::BASE64_STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(bytes, 4))
-}
-
-/// Compresses and encodes words as byte planes: the lowest byte of every word, then the second
-/// byte, and so on. Grouping similar bytes improves compression.
-pub(super) fn words(words: &[u32]) -> String {
-    let planes = (0..4).flat_map(|plane| words.iter().map(move |word| word.to_le_bytes()[plane]));
-    bytes(&planes.collect::<Vec<_>>())
-}
 
 /// Packs a number into a word, as a sign, a decimal exponent and `digits` significant digits (at
 /// most six). A value that is not finite becomes 0, and zero or a subnormal becomes 1.

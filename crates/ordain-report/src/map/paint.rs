@@ -47,6 +47,7 @@ pub(super) fn paint(atlas: &Atlas, layer: &Layer, spread: Spread, scale: f64) ->
             let number = numbers.get(cell).filter(|number| number.is_finite());
             (number.map_or(EMPTY, |&number| spread.colour(number).0), 1)
         }
+        Values::Pieces(_) => (EMPTY, 1),
     });
     let looks: Vec<_> = [(PAPER, 0), (SEA, 0)].into_iter().chain(cells).collect();
     let is_outlined = atlas.cell_width() * scale >= LEAST_OUTLINED_WIDTH;

@@ -2,15 +2,12 @@
 
 use std::sync::Arc;
 
-use base64::Engine;
-use maud::{Markup, PreEscaped, html};
 use serde_json::json;
 
-use super::layer::{PALETTE_SIZE, Spread, Values, group_class, group_colour};
+use super::layer::Values;
 use super::{Atlas, Layer, pack};
-use crate::ColourScale;
 
-/// The limit on the encoded size of all frames. It keeps the page, with its shapes and charts,
+/// The usual limit on the encoded size of all frames. It keeps the page, with its shapes and charts,
 /// under 20 MB.
 const MOST_BYTES: usize = 15_000_000;
 
@@ -20,42 +17,49 @@ const MOST_FRAMES: usize = 501;
 /// A map with more cells than this stores three significant digits of each value instead of six.
 const FEW_CELLS: usize = 2000;
 
-/// The map's JavaScript modules. They are inlined as one script, without their `import` lines.
-const SCRIPTS: [&str; 3] = [
-    include_str!("../../assets/map-data.js"),
-    include_str!("../../assets/map-view.js"),
-    include_str!("../../assets/map.js"),
-];
-
 /// The frames of a changing map, with a slider, a choice of layers and values under the pointer.
 ///
-/// However long the run is, the frames stay evenly spaced and within about 15 MB: every second
-/// frame is dropped when they would exceed that size. The latest frame is always kept.
+/// However long the run is, the frames stay evenly spaced and within about 15 MB, unless
+/// [`room`](Self::room) says otherwise: every second frame is dropped when they would exceed that
+/// size. The latest frame is always kept.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Timelapse {
-    title: String,
-    unit: String,
-    atlas: Atlas,
-    frames: Vec<Frame>,
+    pub(super) title: String,
+    pub(super) unit: String,
+    pub(super) atlas: Atlas,
+    pub(super) frames: Vec<Frame>,
     /// The time between kept frames. It doubles whenever the frames are thinned.
     stride: u64,
-    latest: Vec<Layer>,
+    room: usize,
+    /// The significant digits that are kept of each number.
+    pub(super) digits: i32,
+    pub(super) latest: Vec<Layer>,
 }
 
 #[derive(Clone, Debug)]
-struct Frame {
-    time: u64,
-    caption: String,
+pub(super) struct Frame {
+    pub time: u64,
+    pub caption: String,
     /// The frame's encoded layers. An unchanged layer is shared with the previous frame.
-    layers: Vec<Arc<Packed>>,
+    pub layers: Vec<Arc<Packed>>,
 }
 
-#[derive(Debug)]
-struct Packed {
-    text: String,
+/// An encoded layer, matching the `Packed` type in `map-data.js`.
+#[derive(Debug, serde::Serialize)]
+pub(super) struct Packed {
+    words: String,
+    /// The names of the groups and the pieces, or nothing if the layer has neither.
+    labels: String,
     marks: Vec<u32>,
-    sample: Vec<f64>,
+    #[serde(skip)]
+    pub sample: Vec<f64>,
+}
+
+impl Packed {
+    fn size(&self) -> usize {
+        self.words.len() + self.labels.len() + 8 * self.marks.len()
+    }
 }
 
 impl Timelapse {
@@ -64,11 +68,25 @@ impl Timelapse {
         Self {
             title: title.into(),
             unit: unit.into(),
+            digits: if atlas.names.len() > FEW_CELLS { 3 } else { 6 },
             atlas,
             frames: Vec::new(),
             stride: 1,
+            room: MOST_BYTES,
             latest: Vec::new(),
         }
+    }
+
+    /// Sets the number of bytes that all frames together may take.
+    pub fn room(mut self, bytes: usize) -> Self {
+        self.room = bytes;
+        self
+    }
+
+    /// Replaces the atlas, for a map that gains cells. The earlier cells must keep their indexes.
+    pub fn atlas(mut self, atlas: Atlas) -> Self {
+        self.atlas = atlas;
+        self
     }
 
     /// Returns whether a frame at `time` fits the current spacing, and so is worth building. Any
@@ -82,12 +100,12 @@ impl Timelapse {
     /// Adds a frame, replacing any frames at `time` or later. All frames must have the same layers
     /// in the same order: if `layers` differs in that, the earlier frames are discarded.
     pub fn push(&mut self, time: u64, caption: impl Into<String>, layers: Vec<Layer>) {
-        let kind = |layer: &Layer| (layer.name.clone(), std::mem::discriminant(&layer.values));
-        if !layers.iter().map(kind).eq(self.latest.iter().map(kind)) {
+        let continues = layers.iter().zip(&self.latest).all(|(now, before)| now.continues(before));
+        if !continues || layers.len() != self.latest.len() {
             self.frames.clear();
         }
         let packed = layers.iter().enumerate().map(|(at, layer)| match self.frames.last() {
-            Some(frame) if is_same(layer, &self.latest[at]) => frame.layers[at].clone(),
+            Some(frame) if layer.looks_like(&self.latest[at]) => frame.layers[at].clone(),
             _ => Arc::new(self.packed(layer)),
         });
         let frame = Frame { time, caption: caption.into(), layers: packed.collect() };
@@ -97,13 +115,8 @@ impl Timelapse {
                 (self.frames.first().map_or(time, |first| first.time), self.stride);
             self.frames.retain(|frame| (frame.time - first).is_multiple_of(stride));
             self.frames.push(frame.clone());
-            let bytes: usize = self
-                .table()
-                .0
-                .iter()
-                .map(|packed| packed.text.len() + 8 * packed.marks.len())
-                .sum();
-            if self.frames.len() <= 2 || (self.frames.len() <= MOST_FRAMES && bytes <= MOST_BYTES) {
+            let bytes: usize = self.table().0.iter().map(|packed| packed.size()).sum();
+            if self.frames.len() <= 2 || (self.frames.len() <= MOST_FRAMES && bytes <= self.room) {
                 break;
             }
             self.frames.pop();
@@ -112,23 +125,25 @@ impl Timelapse {
         self.latest = layers;
     }
 
-    fn digits(&self) -> i32 {
-        if self.atlas.names.len() > FEW_CELLS { 3 } else { 6 }
-    }
-
     fn packed(&self, layer: &Layer) -> Packed {
-        let mut words = match &layer.values {
-            Values::Groups(groups) => groups.clone(),
+        let (words, pieces) = match &layer.values {
+            Values::Groups(groups) => (groups.clone(), &[][..]),
             Values::Numbers(numbers) => {
-                numbers.iter().map(|&n| pack::number(n, self.digits())).collect()
+                (numbers.iter().map(|&n| pack::number(n, self.digits)).collect(), &[][..])
             }
+            Values::Pieces(pieces) => (Vec::new(), &pieces[..]),
         };
-        words.resize(self.atlas.names.len(), 0);
-        Packed { text: pack::words(&words), marks: layer.marks.clone(), sample: layer.sample() }
+        let pieces: Vec<_> = pieces.iter().map(|it| (it.cell, it.group, &it.label)).collect();
+        let labels = match pieces.is_empty() && layer.group_names.is_empty() {
+            true => String::new(),
+            false => crate::pack::json(&json!({ "names": layer.group_names, "pieces": pieces })),
+        };
+        let words = crate::pack::words(&words);
+        Packed { words, labels, marks: layer.marks.clone(), sample: layer.sample() }
     }
 
     /// Returns the distinct encoded layers, and for each frame its layers' indexes in that list.
-    fn table(&self) -> (Vec<&Arc<Packed>>, Vec<Vec<usize>>) {
+    pub(super) fn table(&self) -> (Vec<&Arc<Packed>>, Vec<Vec<usize>>) {
         let (mut distinct, mut places) = (Vec::new(), Vec::<Vec<usize>>::new());
         for frame in &self.frames {
             let mut own = Vec::new();
@@ -142,100 +157,6 @@ impl Timelapse {
         }
         (distinct, places)
     }
-
-    fn data(&self) -> String {
-        let (distinct, places) = self.table();
-        let layers = self.latest.iter().enumerate().map(|(at, layer)| {
-            let samples = self.frames.iter().flat_map(|frame| &frame.layers[at].sample);
-            let spread = matches!(layer.values, Values::Numbers(_))
-                .then(|| Spread::of(samples.copied().collect()));
-            json!({ "name": layer.name, "spread": spread, "labels": spread.map(Spread::labels) })
-        });
-        let frames = self.frames.iter().zip(places).map(|(frame, layers)| {
-            json!({ "time": frame.time, "caption": frame.caption, "layers": layers })
-        });
-        let packed =
-            distinct.iter().map(|packed| json!({ "text": packed.text, "marks": packed.marks }));
-        let scale = ColourScale::sequential(0.0, 255.0);
-        let data = json!({
-            "unit": self.unit,
-            "digits": self.digits(),
-            "size": self.atlas.size(),
-            "cellWidth": self.atlas.cell_width(),
-            "shapes": pack::shapes(&self.atlas),
-            "names": pack::bytes(json!(self.atlas.names).to_string().as_bytes()),
-            "palette": (0..PALETTE_SIZE).map(|group| group_colour(group).0).collect::<Vec<_>>(),
-            "ramp": (0..=255).map(|step| scale.colour(step.into()).0).collect::<Vec<_>>(),
-            "layers": layers.collect::<Vec<_>>(),
-            "frames": frames.collect::<Vec<_>>(),
-            "packed": packed.collect::<Vec<_>>(),
-        });
-        // Escape `<`, so that no text in the JSON can close the enclosing `<script>` element.
-        data.to_string().replace('<', "\\u003c")
-    }
-
-    pub(crate) fn title(&self) -> &str {
-        &self.title
-    }
-
-    pub(crate) fn render(&self) -> Markup {
-        let (Some(frame), Some(layer)) = (self.frames.last(), self.latest.first()) else {
-            return html! { p.empty { "Nothing to show" } };
-        };
-        let still = base64::prelude::BASE64_STANDARD.encode(self.atlas.png(layer, &frame.caption));
-        let last = self.frames.len() - 1;
-        html! {
-            noscript { img src={ "data:image/png;base64," (still) } alt=(frame.caption); }
-            div.player hidden {
-                div.controls {
-                    button.start type="button" aria-label="To the start" title="To the start" {}
-                    button.rewind type="button" aria-label="Rewind" title="Rewind" aria-pressed="false" {}
-                    button.play type="button" aria-label="Play" title="Play" aria-pressed="false" {}
-                    input type="range" min="0" max=(last) value=(last) aria-label=(self.unit) autocomplete="off";
-                    output {}
-                    label { "Colour by " select autocomplete="off" {
-                        @for layer in &self.latest { option { (layer.name) } }
-                    } }
-                }
-                div.stage {
-                    canvas role="img" aria-label=(self.title) {}
-                    div.zoom {
-                        button.closer type="button" aria-label="Zoom in" title="Zoom in" { "+" }
-                        button.farther type="button" aria-label="Zoom out" title="Zoom out" { "−" }
-                    }
-                }
-                p.caption {}
-                div.map-key {}
-                p.note {
-                    "Double-click, or scroll with Ctrl, to zoom; drag to move. Amounts are rounded to "
-                    (self.digits()) " digits."
-                }
-            }
-            script type="application/json" { (PreEscaped(self.data())) }
-        }
-    }
-
-    /// Returns the style sheet and script that a page with any timelapse must include once.
-    pub(crate) fn assets() -> Markup {
-        let lines = SCRIPTS.iter().flat_map(|script| script.split_inclusive('\n'));
-        let script: String = lines.filter(|line| !line.starts_with("import ")).collect();
-        let rule = |group| format!(".{}{{--colour:{}}}", group_class(group), group_colour(group));
-        let groups: String = (0..PALETTE_SIZE).map(rule).collect();
-        html! {
-            style { (PreEscaped(include_str!("../../assets/map.css"))) (groups) }
-            script type="module" { (PreEscaped(script)) }
-        }
-    }
-}
-
-fn is_same(a: &Layer, b: &Layer) -> bool {
-    let bits = |number: &f64| number.to_bits();
-    a.marks == b.marks
-        && match (&a.values, &b.values) {
-            (Values::Groups(a), Values::Groups(b)) => a == b,
-            (Values::Numbers(a), Values::Numbers(b)) => a.iter().map(bits).eq(b.iter().map(bits)),
-            _ => false,
-        }
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use super::{KindCensus, Spread, Summary};
 use crate::commands::run::track;
 use crate::console::Console;
 use crate::json::Json;
-use crate::layout::{Row, aligned, change, counted, filled, grouped, name, title};
+use crate::layout::{Row, aligned, change, counted, excerpt, filled, grouped, name, title};
 
 /// The line budget for the tables of all kinds together, including their headings and gaps.
 const TABLE_LINES: usize = 38;
@@ -103,7 +103,7 @@ impl Summary<'_> {
         for ((_, start), (global, end)) in self.start.globals.iter().zip(&self.end.globals) {
             let value = match (start, end) {
                 (Value::Number(start), Value::Number(end)) => rounded(*end) + &change(*start, *end),
-                _ => name(&Json::value(end, self.world).to_string()),
+                _ => excerpt(&Json::value(end, self.world).to_string()),
             };
             let list = if start == end { &mut same } else { &mut changed };
             list.push(format!("{} = {value}", name(global)));
@@ -158,7 +158,7 @@ impl Summary<'_> {
         let mut lines = vec![format!("Faults in {}", counted(faults.len() as u64, "statement"))];
         lines.extend(faults.iter().take(MOST_FAULTS).map(|fault| {
             let times = counted(fault.count(), "time");
-            format!("  {}: {}, {times}", name(fault.rule()), name(&fault.cause()))
+            format!("  {}: {}, {times}", name(fault.rule()), excerpt(&fault.cause()))
         }));
         lines.extend(and_more(faults.len(), MOST_FAULTS).map(|more| format!("  {more}")));
         lines

@@ -1,0 +1,72 @@
+// Writes the reports under test, with the command that `ORDAIN` names, or else the release build.
+
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const root = fileURLToPath(new URL("../../../..", import.meta.url));
+const ordain = resolve(process.env.ORDAIN ?? join(root, "target/release/ordain"));
+const folder = mkdtempSync(join(tmpdir(), "ordain-reports-"));
+process.on("exit", () => rmSync(folder, { recursive: true }));
+
+/** @param {string} name @param {string} text */
+function file(name, text) {
+  writeFileSync(join(folder, name), text);
+  return join(folder, name);
+}
+
+/** @param {string} name @param {string} rules */
+function game(name, rules) {
+  mkdirSync(join(folder, name));
+  file(`${name}/ordain.toml`, `name = "${name}"\nversion = "1.0.0"\n`);
+  file(`${name}/rules.ord`, rules);
+  return join(folder, name);
+}
+
+export const LONG_NAMES = ["north", "south"].map(
+  (fleet) => `imperial heavy assault cruiser of the line of the ${fleet}`,
+);
+
+/** The value of `wave` after a tick of the game `long`. @param {number} tick */
+export const wave = (tick) => ((tick * 7919) % 1009) / 8;
+
+const LONG = `
+  global wave: number
+  kind Town { size: int }
+  setup { every 1..70 as n { spawn Town { size = n } } }
+  rule r { wave = ((tick * 7919) % 1009) / 8; Town { size += 1 } }`;
+
+/** The islands, with peoples that split often enough to need every colour of a chart. */
+const RESTLESS = readFileSync(join(root, "examples/globe/islands.toml"), "utf8").replace(
+  /^split = .*/m,
+  'split = "capdistance > 0 and chance(100)"',
+);
+
+const SHIPS = `name,class,ap,lp,manpower,abilities
+${LONG_NAMES.map((name, at) => `${name},1,1,${at + 1},1,f`).join("\n")}`;
+
+/** @type {Record<string, () => string[]>} */
+const COMMANDS = {
+  fleet: () => ["fleet", "balance", "examples/fleet/ships.csv"],
+  names: () => ["fleet", "balance", file("ships.csv", SHIPS)],
+  conquest: () => ["conquest", "simulate", "examples/conquest/world.xml", "--games=40"],
+  globe: () => ["globe", "run", file("islands.toml", RESTLESS), "--turns=60"],
+  earth: () => ["globe", "run", "examples/globe/earth.toml", "--strict"],
+  long: () => [
+    "run",
+    game("long", LONG),
+    "--ticks=1200",
+    "--track=wave",
+    "--track=map(Town, size)",
+  ],
+};
+
+/** Returns the path of a report, which is written on first use. @param {string} name */
+export function report(name) {
+  const path = join(folder, `${name}.html`);
+  const command = existsSync(path) ? undefined : COMMANDS[name]?.();
+  if (command) execFileSync(ordain, [...command, "--report", path], { cwd: root, stdio: "pipe" });
+  return path;
+}
