@@ -21,6 +21,16 @@ const PIECES_LISTED = 6;
 /** @type {Rgb} */
 const FADED = [200, 203, 208];
 
+/** The ground under pieces is mixed with this much pale grey, so that they stand out from it. */
+const TINT = 0.45;
+
+/** @param {Rgb | undefined} colour */
+function tint(colour) {
+  return /** @type {Rgb} */ (
+    colour?.map((channel) => Math.round(channel + (236 - channel) * TINT))
+  );
+}
+
 /**
  * Returns the colour of each group that a chart shows, which depends on the theme.
  * @param {MapData} data @returns {Map<number, Rgb>}
@@ -113,7 +123,7 @@ async function attachMap(card, player) {
   /** @param {Layer} layer @param {number} word */
   function colourOf({ spread }, word) {
     if (word === 0) return undefined;
-    if (!spread) return groupColour(word);
+    if (!spread) return kinds.length > 0 ? tint(groupColour(word)) : groupColour(word);
     /** @param {number} value */
     const along = (value) => (spread.logarithmic ? Math.log(value) : value / 2);
     const [low, high] = [along(spread.low), along(spread.high)];
@@ -172,13 +182,10 @@ async function attachMap(card, player) {
 
   /** @param {Layer} layer @param {Iterable<number>} groups */
   function legendOf(layer, groups) {
-    const { names } = valuesOf(layer);
-    return groupList(
-      groups,
-      layer.isPieces ? "" : "cell",
-      (group) => names[group] ?? `${layer.name} ${group}`,
-      groupCss,
-    );
+    /** @param {number} group */
+    const nameOf = (group) => valuesOf(layer).names[group] ?? `${layer.name} ${group}`;
+    if (layer.isPieces) return groupList(groups, "", nameOf, groupCss);
+    return groupList(groups, "cell", nameOf, (group) => `rgb(${colourOf(layer, group)})`);
   }
 
   /** Decodes and shows the slider's frame, unless the slider moves on during the decoding. */

@@ -52,7 +52,7 @@ impl Article {
                 @for paragraph in &self.paragraphs { p { (paragraph.markup()) } }
                 @for table in &self.tables {
                     @if table.title() != chapter { h4 { (table.title()) } }
-                    (table.render())
+                    (table.render(true))
                 }
             }
         }

@@ -53,7 +53,7 @@ impl Section {
             Self::Figure(figure) => ("figure", figure.title(), figure.render()),
             Self::Heat(map) => ("heat", map.title(), map.render()),
             Self::Map(map) => ("map", map.title(), map.render(&shared.group_colours)),
-            Self::Table(table) => ("table", table.title(), table.render()),
+            Self::Table(table) => ("table", table.title(), table.render(false)),
         };
         html! { section class={ "card " (kind) } { h2 { (title) } (body) } }
     }

@@ -67,7 +67,8 @@ impl Table {
         &self.title
     }
 
-    pub(crate) fn render(&self) -> Markup {
+    /// Renders the table. With `is_labelled` each cell names its column, for a style that stacks them.
+    pub(crate) fn render(&self, is_labelled: bool) -> Markup {
         if self.rows.is_empty() {
             return html! { p.empty { "None" } };
         }
@@ -89,7 +90,8 @@ impl Table {
                             @if at == 0 {
                                 th scope="row" class=[class] { (text) }
                             } @else {
-                                td class=[class] { (text) }
+                                @let column = self.header.get(at).filter(|_| is_labelled);
+                                td class=[class] data-column=[column] { (text) }
                             }
                         }
                     } }

@@ -3,6 +3,7 @@
 
 pub mod ast;
 mod brackets;
+mod calls;
 mod comments;
 mod decode;
 mod diagnostic;
@@ -24,6 +25,7 @@ mod token;
 pub mod wording;
 mod words;
 
+pub use calls::calls;
 pub use comments::comment_of;
 pub use decode::encode_like;
 pub use diagnostic::{Diagnostic, Severity, related};

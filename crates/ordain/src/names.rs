@@ -97,6 +97,19 @@ impl Rules {
             .member_names())
     }
 
+    /// Returns whether the rules call the built-in `loc`, which means that their grid is of hexes.
+    ///
+    /// ```
+    /// assert!(ordain::Rules::compile("fn far(x: int) = distance(loc(0, 0), loc(x, 0))")?.uses_hexes());
+    /// assert!(!ordain::Rules::compile("# loc(0, 0)")?.uses_hexes());
+    /// # Ok::<(), ordain::Error>(())
+    /// ```
+    pub fn uses_hexes(&self) -> bool {
+        let program = &self.0.engine.program;
+        !program.callables().contains_key("loc")
+            && program.files.iter().any(|file| ordain_syntax::calls(file, "loc"))
+    }
+
     /// Returns the names of the `extern fn`s that the host has not supplied. A run that calls one
     /// stops with an error.
     pub fn missing_functions(&self) -> impl Iterator<Item = &str> {

@@ -12,11 +12,13 @@ mod guides;
 #[cfg(unix)]
 mod links;
 mod manual;
+mod maps;
 mod modding;
 mod new;
 mod outputs;
 mod plan;
 mod realm;
+mod reference;
 mod repl;
 mod run;
 mod sandbox;

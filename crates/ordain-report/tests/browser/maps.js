@@ -167,3 +167,31 @@ inBrowsers("the map follows the theme", "conquest", DESKTOP, async (page) => {
   const paper = await page.$eval(".drawing rect", (it) => getComputedStyle(it).fill);
   assert.equal(paper, isDark ? "rgb(18, 22, 29)" : "rgb(251, 250, 247)");
 });
+
+inBrowsers(
+  "a tile gives its values and what stands on it, at any tick",
+  "strip",
+  DESKTOP,
+  async (page) => {
+    await tabTo(page, "canvas");
+    const herd = "Herd #1, <i>Ulm</i>";
+    assert.equal(await textOf(page, READOUT), `Plot 2, -1 ${herd} crop * 100 100 soil sand crop 1`);
+    assert.equal(await textOf(page, ".piece-key"), "Herd 1 <i>Ulm</i> 1");
+    const drawn = await picture(page);
+    await page.click(".piece-key input");
+    assert.ok((await picture(page)) !== drawn);
+
+    await click(page, "To the start");
+    await shows(page, "Tick 0");
+    const read = [];
+    for (const across of [0.1, 0.3, 0.9]) {
+      await page.mouse.move(...(await pointOf(page, "canvas", across)));
+      read.push(await textOf(page, READOUT));
+    }
+    assert.deepEqual(read, [
+      `Plot 0, -1 ${herd} crop * 100 0 soil sand crop 0`,
+      "Plot 1, -1 crop * 100 0 soil clay crop 0",
+      "Plot 4, -1",
+    ]);
+  },
+);

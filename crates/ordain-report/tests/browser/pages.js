@@ -1,7 +1,7 @@
 // What must hold for every report.
 
 import assert from "node:assert/strict";
-import { inBrowsers, PHONE } from "./browsers.js";
+import { assertOnScreen, inBrowsers, PHONE, tap } from "./browsers.js";
 
 /** Runs in the page. Returns the texts whose contrast is below the 4.5:1 that WCAG asks for. */
 function faintTexts() {
@@ -34,7 +34,7 @@ function faintTexts() {
   return faint.map((it) => it.outerHTML.slice(0, 200));
 }
 
-for (const name of ["fleet", "conquest", "globe", "long"]) {
+for (const name of ["fleet", "conquest", "globe", "frontier", "reference"]) {
   inBrowsers("it fits, has contrast, and keeps nothing in a title", name, PHONE, async (page) => {
     const widths = await page.$eval("html", (it) => [it.scrollWidth, it.clientWidth]);
     assert.equal(widths[0], widths[1]);
@@ -48,3 +48,17 @@ for (const name of ["fleet", "conquest", "globe", "long"]) {
     assert.deepEqual(inTheDark, []);
   });
 }
+
+inBrowsers(
+  "links lead from the contents to a kind, and on to another",
+  "reference",
+  PHONE,
+  async (page) => {
+    await tap(page, "nav [href$=type-Unit]");
+    await assertOnScreen(page, "#type-Unit h3");
+    await tap(page, "#type-Unit td [href$=type-UnitType]");
+    await assertOnScreen(page, "#type-UnitType h3");
+    await tap(page, ".to-contents");
+    await assertOnScreen(page, "nav h2");
+  },
+);

@@ -44,6 +44,22 @@ const RESTLESS = readFileSync(join(root, "examples/globe/islands.toml"), "utf8")
   'split = "capdistance > 0 and chance(100)"',
 );
 
+/** A strip of land that grows by a tile in each tick, with a herd that walks along it. */
+const STRIP = `
+  enum Soil { sand, clay }
+  kind Folk { name: key }
+  kind Plot { x: int; y: int; key(x, y); soil: Soil; crop: number }
+  kind Herd { folk: parent Folk; plot: Plot }
+  setup {
+    every 0..2 as n { spawn Plot { x = n; y = -1; soil = if(n == 1, "clay", "sand") } }
+    spawn Folk { name = "<i>Ulm</i>"; spawn Herd { plot = Plot[0, -1] } }
+  }
+  rule r {
+    spawn Plot { x = 2 + tick; y = -1 }
+    Plot { crop += x / 4 }
+    Herd { plot = Plot[plot.x + 1, -1] }
+  }`;
+
 const SHIPS = `name,class,ap,lp,manpower,abilities
 ${LONG_NAMES.map((name, at) => `${name},1,1,${at + 1},1,f`).join("\n")}`;
 
@@ -54,6 +70,9 @@ const COMMANDS = {
   conquest: () => ["conquest", "simulate", "examples/conquest/world.xml", "--games=40"],
   globe: () => ["globe", "run", file("islands.toml", RESTLESS), "--turns=60"],
   earth: () => ["globe", "run", "examples/globe/earth.toml", "--strict"],
+  strip: () => ["run", game("strip", STRIP), "--ticks=2", "--colour-by=crop * 100"],
+  frontier: () => ["run", "examples/frontier", "--ticks=8"],
+  reference: () => ["schema", "examples/frontier"],
   long: () => [
     "run",
     game("long", LONG),

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::map::Tiles;
 use crate::commands::expression;
 use crate::game::{Game, Start};
 
@@ -45,9 +46,16 @@ pub struct Args {
     /// Follow a number, a bool or a list of them through every tick
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true, value_parser = expression)]
     pub track: Vec<String>,
-    /// Write a page that charts each --track, or else the counts and globals
+    /// Write a page that charts each --track, or else the counts and globals, and maps any grid
     #[arg(long, value_name = "FILE.html")]
     pub report: Option<PathBuf>,
+    /// Colour the report's map by a formula of a tile, besides its fields
+    #[arg(long, value_name = "FORMULA", requires = "report")]
+    #[arg(allow_hyphen_values = true, value_parser = expression)]
+    pub colour_by: Vec<String>,
+    /// The shape of the map's tiles [default: hex if the rules call `loc`, else square]
+    #[arg(long, value_enum, value_name = "SHAPE", requires = "report")]
+    pub tiles: Option<Tiles>,
     /// Say which statements change this field of an entity, or this global
     #[arg(long, value_name = "Kind:KEY.FIELD")]
     pub trace: Vec<String>,

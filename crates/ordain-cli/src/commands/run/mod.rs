@@ -3,6 +3,7 @@
 
 mod args;
 mod edits;
+mod map;
 mod play;
 mod profile;
 mod report;
@@ -16,9 +17,10 @@ pub use play::check_option;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use ordain::{Error, Query, Rules, Script, Source, World, write_file};
+use ordain::{Diagnostic, Error, Query, Rules, Script, Source, World, write_file};
 
 use self::args::HashBy;
+use self::map::Maps;
 use self::profile::Profile;
 use self::summary::{Census, Summary};
 use self::track::Track;
@@ -104,10 +106,11 @@ fn scripts(args: &Args, rules: &Rules, console: &mut Console) -> Vec<Script> {
     args.apply.iter().filter_map(compile).collect()
 }
 
-/// The compiled expressions of `--print` and `--track`.
+/// The compiled expressions of `--print` and `--track`, and the maps of `--report`.
 struct Asked {
     prints: Vec<Query>,
     tracks: Vec<Track>,
+    maps: Option<Maps>,
 }
 
 impl Asked {
@@ -133,7 +136,27 @@ impl Asked {
         for (event, option) in &args.choose {
             console.accept(play::check_option(rules, event, option));
         }
-        Self { prints, tracks }
+        let maps = args.report.is_some().then(|| Maps::compile(args, rules, console));
+        Self { prints, tracks, maps }
+    }
+
+    /// Samples the tracks and the maps, in a run that ends at `last_tick`.
+    fn sample(&mut self, world: &World, last_tick: u64) {
+        self.tracks.iter_mut().for_each(|track| track.sample(world));
+        self.maps.iter_mut().for_each(|maps| maps.sample(world, last_tick));
+    }
+
+    fn has_failed(&self) -> bool {
+        self.tracks.iter().any(Track::has_failed) || self.maps.iter().any(Maps::has_failed)
+    }
+
+    /// Returns each problem of a track or of a map's formula, and the text of that expression.
+    fn problems(&self) -> Vec<(&str, Diagnostic)> {
+        let of_tracks = self
+            .tracks
+            .iter()
+            .flat_map(|track| track.problems().into_iter().map(|problem| (track.text(), problem)));
+        of_tracks.chain(self.maps.iter().flat_map(Maps::problems)).collect()
     }
 }
 
@@ -170,7 +193,7 @@ impl Run<'_> {
         let finished = self.play(ticks, console);
         self.relay(console);
         self.world.faults().iter().for_each(|fault| console.report(&fault.diagnostic()));
-        self.asked.tracks.iter().for_each(|track| console.report_all(&track.problems()));
+        self.asked.problems().iter().for_each(|(_, problem)| console.report(problem));
         if !finished? {
             return Ok(());
         }
@@ -226,7 +249,7 @@ impl Run<'_> {
             console.accept(write_whole(path, || world.save_file(path)));
         }
         if let Some(path) = &args.report {
-            let page = report::page(world, &self.asked.tracks);
+            let page = report::page(world, &self.asked);
             console.accept(write_whole(path, || write_file(path, page.as_bytes())));
         }
     }

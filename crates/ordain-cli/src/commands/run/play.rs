@@ -4,7 +4,6 @@ use ordain::{Diagnostic, Error, Rules, Value, World, Write, printable};
 
 use super::Run;
 use super::args::HashBy;
-use super::track::Track;
 use crate::console::Console;
 use crate::json::Json;
 use crate::progress::Progress;
@@ -73,11 +72,12 @@ impl Run<'_> {
         self.args.claim.iter().try_for_each(|name| game::claim(&mut self.world, name))?;
         self.answer_choices()?;
         self.relay(console);
-        for track in &mut self.asked.tracks {
+        for track in &self.asked.tracks {
             console.report_all(&track.warnings(&self.world));
-            track.sample(&self.world);
         }
-        if console.has_failed() || self.asked.tracks.iter().any(Track::has_failed) {
+        let last_tick = self.world.ticks().saturating_add(ticks);
+        self.asked.sample(&self.world, last_tick);
+        if console.has_failed() || self.asked.has_failed() {
             return Ok(false);
         }
         console.flush();
@@ -92,7 +92,7 @@ impl Run<'_> {
             if !messages.is_empty() || !writes.is_empty() {
                 progress.aside(console, |console| self.tell(&messages, &writes, console));
             }
-            self.asked.tracks.iter_mut().for_each(|track| track.sample(&self.world));
+            self.asked.sample(&self.world, last_tick);
             progress.advance(done, console);
             if console.is_closed() && !writes_files {
                 return Ok(false);

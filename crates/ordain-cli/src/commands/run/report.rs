@@ -3,14 +3,15 @@
 use ordain::{Diagnostic, World};
 use ordain_report::{Page, Table, rounded};
 
+use super::Asked;
 use super::track::{COLUMNS, Track};
 use crate::game::changing_kinds;
 use crate::layout::grouped;
 
-pub fn page(world: &World, tracks: &[Track]) -> String {
-    let rules = world.rules();
+pub fn page(world: &World, asked: &Asked) -> String {
+    let (rules, tracks) = (world.rules(), &asked.tracks);
     let kinds = changing_kinds(rules).filter_map(|name| rules.kind(name).ok());
-    let faults = faults(world, tracks);
+    let faults = faults(world, asked);
     let page = Page::new(rules.name())
         .subtitle(format!("Version {}", rules.version()))
         .fact("Ticks", grouped(world.ticks()))
@@ -18,6 +19,7 @@ pub fn page(world: &World, tracks: &[Track]) -> String {
         .fact("Entities", grouped(kinds.map(|kind| world.count(kind)).sum::<usize>()))
         .fact("Faults", grouped(faults.len() as u64))
         .fact("Hash", world.hash().to_string());
+    let page = asked.maps.iter().fold(page, |page, maps| maps.add_to(page));
     let mut page = tracks.iter().map(Track::chart).fold(page, Page::chart).table(values(tracks));
     if !faults.is_empty() {
         let table = Table::new("Faults", ["where", "what"]);
@@ -38,15 +40,15 @@ fn values(tracks: &[Track]) -> Table {
     table
 }
 
-/// Returns the location and the message of each fault of the rules and each problem of a track.
-fn faults(world: &World, tracks: &[Track]) -> Vec<[String; 2]> {
+/// Returns the location and the message of each fault of the rules and of each expression.
+fn faults(world: &World, asked: &Asked) -> Vec<[String; 2]> {
     let place = |fault: &Diagnostic| {
         format!("{}:{}", fault.file().unwrap_or_default(), fault.line().unwrap_or(1))
     };
     let of_rules = world.faults().iter().map(|fault| fault.diagnostic());
     let of_rules = of_rules.map(|fault| [place(&fault), fault.message().into()]);
-    let of_tracks = tracks.iter().flat_map(|track| {
-        track.problems().into_iter().map(|problem| [track.text().into(), problem.message().into()])
-    });
-    of_rules.chain(of_tracks).collect()
+    let problems = asked.problems().into_iter();
+    of_rules
+        .chain(problems.map(|(text, problem)| [text.into(), problem.message().into()]))
+        .collect()
 }
