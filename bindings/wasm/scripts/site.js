@@ -27,16 +27,6 @@ copyFileSync("playground/index.html", "site/index.html");
 copyFileSync("playground/logo.svg", "site/logo.svg");
 copyFileSync("pkg/ordain_bg.wasm", "site/ordain.wasm");
 
-/**
- * Returns a file's sort key for the editor tabs: rules, data, translations and the manifest, with
- * the game's files before those of mods.
- * @param {string} path
- */
-function rank(path) {
-  const type = ["ord", "csv", "ftl", "toml"].findIndex((ending) => path.endsWith(ending));
-  return `${Number(path.startsWith("mods/"))} ${type} ${path}`;
-}
-
 for (const { name, folder, mods = [] } of JSON.parse(
   readFileSync("playground/examples/index.json", "utf8"),
 )) {
@@ -46,8 +36,9 @@ for (const { name, folder, mods = [] } of JSON.parse(
       own.push([`mods/${basename(mod)}/${path}`, bytes]);
     }
   }
-  const files = own
-    .sort(([a], [b]) => (rank(a) < rank(b) ? -1 : 1))
-    .map(([path, bytes]) => [path, new TextDecoder().decode(bytes).replaceAll("\r\n", "\n")]);
+  const files = own.map(([path, bytes]) => [
+    path,
+    new TextDecoder().decode(bytes).replaceAll("\r\n", "\n"),
+  ]);
   writeFileSync(`site/examples/${name}.json`, JSON.stringify(Object.fromEntries(files)));
 }

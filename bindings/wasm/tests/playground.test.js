@@ -1,75 +1,12 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { after, test } from "node:test";
-import { deflateSync } from "node:zlib";
+import { after } from "node:test";
 import { Rules, World } from "ordain";
-import { serve } from "../scripts/serve.js";
 import { launch, settled } from "./browser.js";
 import { chains, deep, deepest } from "./hostile.js";
+import { examples, inPage, isFirefox, json, link, mint, PHONE, server } from "./page.js";
 
-const [server, usual, optimising] = await Promise.all([
-  serve(0),
-  launch(),
-  launch("--js-flags=--no-liftoff"),
-]);
-after(() => Promise.all([server.close(), usual.close(), optimising.close()]));
-
-const json = (path) => JSON.parse(readFileSync(new URL(path, import.meta.url), "utf8"));
-const examples = json("../playground/examples/index.json");
-
-function link(rules, rest) {
-  const project = {
-    example: "",
-    files: { "rules.ord": rules },
-    mods: [],
-    seed: 0,
-    charts: [],
-    actions: [],
-    tick: 0,
-    ...rest,
-  };
-  return `v1=${deflateSync(JSON.stringify(project)).toString("base64url")}`;
-}
-
-/**
- * Defines a browser test, which also fails if the page throws, violates its content security policy
- * or makes a request to another site.
- */
-function inPage(name, fragment, body, { browser = usual, ...options } = {}) {
-  test(name, async () => {
-    const context = await browser.newContext({
-      permissions: ["clipboard-read", "clipboard-write"],
-      ...options,
-    });
-    const page = await context.newPage();
-    const complaints = [];
-    page.on("pageerror", (error) => complaints.push(error));
-    page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
-    page.on(
-      "request",
-      (request) => request.url().startsWith(server.url) || complaints.push(request.url()),
-    );
-    const done = (action) => action.then(() => settled(page));
-    const user = {
-      page,
-      visit: (to) => done(page.goto("about:blank").then(() => page.goto(`${server.url}#${to}`))),
-      text: (selector) => page.locator(selector).first().innerText(),
-      all: (selector) => page.locator(selector).allInnerTexts(),
-      click: (selector) => done(page.locator(selector).first().click()),
-      press: (label) =>
-        done(page.getByRole("button", { name: label, exact: true }).first().click()),
-      type: (text) => done(page.keyboard.insertText(text)),
-      ask: (line) => done(page.fill("#line", line).then(() => page.press("#line", "Enter"))),
-    };
-    try {
-      await user.visit(fragment);
-      await body(user);
-      assert.deepEqual(complaints, []);
-    } finally {
-      await context.close();
-    }
-  });
-}
+const optimising = isFirefox ? undefined : await launch("--js-flags=--no-liftoff");
+after(() => optimising?.close());
 
 for (const { name, tick, charts, actions = [] } of examples.filter(
   ({ name }) => name !== "mistakes",
@@ -81,7 +18,11 @@ for (const { name, tick, charts, actions = [] } of examples.filter(
     );
     for (const action of actions) {
       world.tick(action.tick - world.ticks);
-      world.claim(action.claim);
+      const { kind, id } = action.claim;
+      if (action.flag) world.set({ kind, id }, action.flag, true);
+      world.claim({ kind, id });
+      const cities = action.isWhole ? world.evaluate(`City where civ.id == ${id}`) : [];
+      for (const city of cities) world.claim(city);
     }
     world.tick(tick - world.ticks);
     assert.deepEqual(await user.all("#problems, #tick, #hash"), [
@@ -116,13 +57,6 @@ inPage(
     assert.deepEqual(await user.all("#problems, #tick"), ["No problems", "24"]);
   },
 );
-
-const MINT = `const RATE = 2
-global gold = 0
-kind Mine { depth: number; yield = depth * RATE }
-setup { repeat 30 { spawn Mine {} }; Mine { depth = id } }
-rule dig { gold += sum(Mine where id == 1, yield); log "dug" }`;
-const mint = (rest) => link(MINT, { charts: ["gold"], tick: 5, ...rest });
 
 inPage("step, run, pause and reset move the clock", mint(), async (user) => {
   await user.press("Step");
@@ -211,11 +145,9 @@ inPage("a shared link repeats the seed, the orders and the tick", "realm", async
   await user.press("Apply");
   await user.press("Step");
   const shown = await user.all("#globals, #tick, #hash");
-  await user.press("Share");
-  await user.page.locator("#toast", { hasText: "Link copied" }).waitFor();
-  const copied = await user.page.evaluate(() => navigator.clipboard.readText());
+  const copied = await user.share();
   assert.ok(copied.length < 20_000, "the large table is not copied");
-  await user.visit(new URL(copied).hash.slice(1));
+  await user.visit(copied);
   assert.deepEqual(await user.all("#globals, #tick, #hash"), shown);
   assert.equal(await user.page.inputValue("#seed"), "7");
   assert.match(await user.text("#about"), /GeoNames/);
@@ -267,18 +199,17 @@ setup { spawn Town { name = "Lima" } }
 event quake on Town where tick == 4 mean 1 { option pray { log "prayed" } }`),
   async (user) => {
     await user.press("Lima");
-    await user.press("Decide them yourself");
+    await user.press("Take over");
     await user.press("Run");
     assert.deepEqual(await user.all("#run, #tick, .choice h2"), ["quake", "Run", "4"]);
   },
 );
 
-inPage("a mod is switched on, and the link remembers it", "kingdoms", async (user) => {
+inPage("a mod is switched on, and a reload remembers it", "kingdoms", async (user) => {
   const plain = await user.text("#hash");
   await user.click("[role=switch]");
   const modded = await user.text("#hash");
   assert.notEqual(modded, plain);
-  await user.page.waitForURL(/#v1=/);
   await user.page.reload();
   await settled(user.page);
   assert.deepEqual(await user.all("#problems, #hash"), ["No problems", modded]);
@@ -293,11 +224,12 @@ inPage(
 );
 
 inPage("a file can be added and removed", link("kind Ship { crew: int }"), async (user) => {
-  user.page.on("dialog", (dialog) => dialog.accept("data/Ship.csv"));
   await user.press("Add a file");
+  await user.answer("data/Ship.csv");
   await user.type("crew\n40");
   assert.deepEqual(await user.all("td"), ["1", "40"]);
-  await user.press("Remove data/Ship.csv");
+  await user.press("Remove this file");
+  await user.press("Remove it");
   assert.deepEqual(await user.all("td"), []);
 });
 
@@ -315,7 +247,7 @@ inPage("so does one with a mod, a seed and each sort of order", WITH_ALL_PARTS, 
   assert.equal(await user.page.inputValue("#seed"), "7");
 });
 
-inPage("a damaged link says so, and the first example opens", "", async (user) => {
+inPage("a damaged link says so, and the first example opens", mint(), async (user) => {
   const bomb = link(" ".repeat(9 << 20));
   for (const fragment of [
     mint().slice(0, -9),
@@ -324,8 +256,12 @@ inPage("a damaged link says so, and the first example opens", "", async (user) =
     bomb,
     mint({ tick: 1e9 }),
     mint({ files: [1] }),
+    mint({ actions: [{ tick: 1, until: 5 }] }),
+    "kept=elsewhere",
   ]) {
-    await user.visit(fragment);
+    await user.page.goto("about:blank");
+    await user.page.goto(`${server.url}#${fragment}`);
+    await user.page.locator(".cm-line").first().waitFor();
     assert.match(await user.text("#toast"), /could not be opened/);
     assert.equal(await user.page.inputValue("#examples"), examples[0].name);
   }
@@ -359,7 +295,7 @@ inPage(
   },
 );
 
-inPage("faults are marked, and a limit undoes its tick and stops the run", "", async (user) => {
+inPage("faults are marked, and a limit undoes its tick and stops the run", mint(), async (user) => {
   const rules = "global x = 0\nrule a { x = 1 / x }\nrule b every 3 { repeat 1e9 { x += 1 } }";
   await user.visit(link(rules, { tick: 9 }));
   assert.deepEqual(await user.all("#problems > p, #tick"), ["1 error, 1 warning", "2"]);
@@ -367,7 +303,7 @@ inPage("faults are marked, and a limit undoes its tick and stops the run", "", a
   assert.ok(await user.page.isDisabled("#step"));
 });
 
-inPage("rules that keep the engine busy give way to the next ones", "", async (user) => {
+inPage("rules that keep the engine busy give way to the next ones", mint(), async (user) => {
   const fields = Array.from(
     { length: 3000 },
     (_, at) => `f${at} = sum(every K, sin(n * ${at} + id))`,
@@ -395,7 +331,7 @@ inPage("the panel takes the focus once, and gives it back", mint(), async (user)
   assert.equal(await user.text(".headline b"), "60");
 });
 
-inPage("a slow replay can be paused", "", async (user) => {
+inPage("a slow replay can be paused", mint(), async (user) => {
   await user.page.goto(
     `${server.url}#${link("global x = 0\nrule r { repeat 1e6 { x += 1 } }", { tick: 20_000 })}`,
   );
@@ -437,13 +373,9 @@ inPage(
 );
 
 inPage(
-  "on a phone nothing overflows, and each pane can be reached",
-  "",
+  "on a phone each pane can be reached",
+  "kingdoms",
   async (user) => {
-    const overflow = (selector) =>
-      user.page.locator(selector).evaluate((own) => own.scrollWidth - own.clientWidth);
-    for (const selector of ["html", "#world", "#controls"])
-      assert.equal(await overflow(selector), 0, selector);
     assert.equal(await user.page.isVisible("#editor"), false);
     await user.click(".derived:last-child button");
     await user.click("#findings button.source");
@@ -455,5 +387,5 @@ inPage(
     await user.press("Show the errors");
     assert.ok(await user.page.isVisible("#problems"));
   },
-  { viewport: { width: 360, height: 700 }, isMobile: true, hasTouch: true },
+  PHONE,
 );

@@ -1,9 +1,9 @@
 // Draws the events that wait for the player's choice, with what each option would do.
 
-import { button, byId, el, patch, prose } from "./dom.ts";
+import { effect } from "./buttons.ts";
+import { button, byId, el, patch } from "./dom.ts";
 import { counted } from "./format.ts";
-import type { Order } from "./project.ts";
-import type { Effect } from "./worker/orders.ts";
+import type { Order } from "./history.ts";
 import type { Snapshot } from "./worker/session.ts";
 
 export function drawChoices(snapshot: Snapshot | undefined, give: (order: Order) => void): void {
@@ -11,7 +11,7 @@ export function drawChoices(snapshot: Snapshot | undefined, give: (order: Order)
   const cards = decisions.map(({ title, options }) => {
     const buttons = options.map(({ text, order, effects }) =>
       button(
-        { disabled: !order, onclick: () => order && give(order) },
+        { className: "offer", disabled: !order, onclick: () => order && give(order) },
         el("b", {}, text),
         ...effects.map(effect),
       ),
@@ -26,13 +26,4 @@ export function drawChoices(snapshot: Snapshot | undefined, give: (order: Order)
     more > 0 && el("p", { className: "note" }, `and ${counted(more, "more choice")}`),
   );
   if (isNew) byId("choices").scrollIntoView({ block: "nearest" });
-}
-
-export function effect({ text, amount }: Effect): HTMLElement {
-  return el(
-    "span",
-    { className: "effect" },
-    el("span", {}, ...prose(text)),
-    amount && el("b", {}, amount),
-  );
 }

@@ -1,5 +1,8 @@
-type Child = Node | string | false | undefined;
+export type Child = Node | string | false | null | undefined;
 type Tags = HTMLElementTagNameMap;
+
+/** The handlers that `patch` carries over. */
+const HANDLERS = ["onclick", "onpointerenter", "onfocus"] as const;
 
 /** Creates an element. Strings become text nodes, so text from rules is never parsed as HTML. */
 export function el<Tag extends keyof Tags>(
@@ -13,7 +16,7 @@ export function el<Tag extends keyof Tags>(
 }
 
 export function fill(parent: Element, ...children: Child[]): void {
-  parent.replaceChildren(...children.filter((child) => child !== false && child !== undefined));
+  parent.replaceChildren(...children.filter((child): child is Node | string => !!child));
 }
 
 export function byId<T extends HTMLElement = HTMLElement>(id: string): T {
@@ -48,7 +51,7 @@ function adopt(parent: Element, model: Element): void {
         if (value === null) old.removeAttribute(name);
         else if (value !== old.getAttribute(name)) old.setAttribute(name, value);
       }
-      old.onclick = node.onclick;
+      for (const handler of HANDLERS) Object.assign(old, { [handler]: node[handler] });
       adopt(old, node);
     } else if (old.nodeValue !== node.nodeValue) {
       old.nodeValue = node.nodeValue;
@@ -65,7 +68,8 @@ export function prose(text: string): Child[] {
 let toastTimer: ReturnType<typeof setTimeout> | undefined;
 
 export function toast(text: string): void {
-  const box = Object.assign(byId("toast"), { textContent: text, hidden: false });
+  const box = Object.assign(byId("toast"), { hidden: false });
+  fill(box, ...prose(text));
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => Object.assign(box, { hidden: true }), 5000);
+  toastTimer = setTimeout(() => Object.assign(box, { hidden: true }), 8000);
 }

@@ -1,4 +1,4 @@
-// The files of the game: their tabs, the text editor, and the list of problems.
+// The text editor, and the list of problems.
 
 import { autocompletion, closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
@@ -8,12 +8,16 @@ import { searchKeymap } from "@codemirror/search";
 import { EditorState } from "@codemirror/state";
 import { EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
 import type { Diagnostic } from "ordain";
-import { button, byId, el, patch, prose, toast } from "./dom.ts";
+import { confirm } from "./dialog.ts";
+import { button, byId, el, patch, prose } from "./dom.ts";
+import { askForPath, drawFiles } from "./files.ts";
 import { counted } from "./format.ts";
 import { colours, completions, ordain } from "./language.ts";
+import { type Content, type Files, isSame } from "./project.ts";
 import type { Place } from "./worker/inspect.ts";
 
 const MOST_PROBLEMS_LISTED = 100;
+const NOT_TEXT = "This file is not UTF-8 text, so it cannot be edited here. It is kept as it is.";
 
 export class Editor {
   /** The declared names that autocompletion offers. */
@@ -24,20 +28,30 @@ export class Editor {
   private path = "";
   private problems: Diagnostic[] = [];
 
-  constructor(private readonly onChange: () => void) {
+  private files: Files = {};
+
+  /** `onChange` gets the files after each keystroke, and after one is added, renamed or removed. */
+  constructor(private readonly onChange: (files: Files) => void) {
     byId("add-file").onclick = () => this.addFile();
+    byId("rename-file").onclick = () => this.renameFile();
+    byId("remove-file").onclick = () => this.removeFile();
   }
 
-  get files(): Record<string, string> {
-    return Object.fromEntries(Array.from(this.states, ([path, { doc }]) => [path, doc.toString()]));
-  }
-
-  load(files: Record<string, string>): void {
-    this.states = new Map(
-      Object.entries(files).map(([path, text]) => [path, this.state(path, text)]),
-    );
+  /** Shows the files of another game. */
+  load(files: Files): void {
+    this.states.clear();
     this.problems = [];
-    this.open(Object.keys(files)[0] ?? "");
+    this.show(files, Object.keys(files)[0]);
+  }
+
+  /** Shows these files, and opens one of them. Those that are unchanged keep their undo history. */
+  show(files: Files, path = this.path): void {
+    const states = Object.entries(files).map(([own, content]) => {
+      const kept = content === this.files[own] && this.states.get(own);
+      return [own, kept || this.state(own, content)] as const;
+    });
+    [this.files, this.states] = [files, new Map(states)];
+    this.open(path);
   }
 
   reveal(place: Place): void {
@@ -51,10 +65,10 @@ export class Editor {
     this.view.focus();
   }
 
-  show(problems: Diagnostic[]): void {
-    const isSame = JSON.stringify(problems) === JSON.stringify(this.problems);
+  report(problems: Diagnostic[]): void {
+    const isKnown = isSame(problems, this.problems);
     this.problems = problems;
-    if (!isSame || problems.length === 0) this.mark();
+    if (!isKnown || problems.length === 0) this.mark();
     this.drawTabs();
     const errors = problems.filter(({ severity }) => severity === "error").length;
     const warnings = problems.length - errors;
@@ -75,13 +89,20 @@ export class Editor {
     );
   }
 
-  private state(path: string, doc: string): EditorState {
+  private state(path: string, doc: Content): EditorState {
+    if (typeof doc !== "string")
+      return EditorState.create({
+        doc: NOT_TEXT,
+        extensions: [EditorState.readOnly.of(true), EditorView.lineWrapping],
+      });
     const isRules = /\.ord$/i.test(path);
     const completion = autocompletion({ override: [completions(() => this.names)], icons: false });
     const keys = defaultKeymap.filter(({ key }) => key !== "Mod-Enter");
     const extensions = [
       [lineNumbers(), highlightActiveLine(), history(), syntaxHighlighting(colours)],
-      isRules ? [ordain, bracketMatching(), closeBrackets(), completion] : [],
+      isRules
+        ? [ordain, bracketMatching(), closeBrackets(), completion, EditorView.lineWrapping]
+        : [],
       keymap.of([
         ...closeBracketsKeymap,
         ...keys,
@@ -92,7 +113,9 @@ export class Editor {
       EditorView.contentAttributes.of({ "aria-label": path }),
       EditorView.updateListener.of(({ state, docChanged }) => {
         this.states.set(path, state);
-        if (docChanged) this.onChange();
+        if (!docChanged) return;
+        this.files = { ...this.files, [path]: state.doc.toString() };
+        this.onChange(this.files);
       }),
     ];
     return EditorState.create({ doc, extensions });
@@ -117,7 +140,7 @@ export class Editor {
   private mark(): void {
     const marks = this.problems.flatMap((problem): Mark[] => {
       const { span, severity, message } = problem;
-      if (span?.file !== this.path) return [];
+      if (span?.file !== this.path || this.view.state.readOnly) return [];
       const renderMessage = () => el("span", {}, ...describe(problem));
       return [
         {
@@ -133,49 +156,37 @@ export class Editor {
   }
 
   private drawTabs(): void {
-    const tabs = Array.from(this.states.keys()).flatMap((path) => {
-      const own = this.problems.filter(({ file }) => file === path);
-      const className = own.some(({ severity }) => severity === "error")
-        ? "error"
-        : own[0]
-          ? "warning"
-          : "";
-      const isOpen = path === this.path;
-      const remove = {
-        className: "quiet",
-        ariaLabel: `Remove ${path}`,
-        onclick: () => this.remove(path),
-      };
-      return [
-        button({ className, ariaPressed: `${isOpen}`, onclick: () => this.open(path) }, path),
-        isOpen && this.states.size > 1 && button(remove, "×"),
-      ];
-    });
-    patch(byId("files"), ...tabs);
+    drawFiles(Object.keys(this.files), this.path, this.problems, (path) => this.open(path));
   }
 
-  private addFile(): void {
-    const path = prompt(
-      "Name of the new file, such as war.ord, data/Town.csv or mods/mine/ordain.toml",
-    )?.trim();
+  private async addFile(): Promise<void> {
+    const path = await askForPath("Add a file", "", this.files);
     if (!path) return;
-    if (!/\.(ord|csv|tsv|json|toml|ftl)$/i.test(path)) {
-      toast(
-        "A file's name ends in .ord for rules, .csv or .json for data, or .toml for a manifest.",
-      );
-      return;
-    }
-    if (!this.states.has(path)) this.states.set(path, this.state(path, ""));
-    this.open(path);
+    this.change({ ...this.files, [path]: "" }, path);
     this.view.focus();
-    this.onChange();
   }
 
-  private remove(path: string): void {
-    if (!confirm(`Remove ${path}?`)) return;
-    this.states.delete(path);
-    this.open(this.states.keys().next().value ?? "");
-    this.onChange();
+  private async renameFile(): Promise<void> {
+    const old = this.path;
+    const path = await askForPath(`Rename ${old}`, old, this.files);
+    if (!path) return;
+    const entries = Object.entries(this.files).map(([own, text]) => [
+      own === old ? path : own,
+      text,
+    ]);
+    this.change(Object.fromEntries(entries), path);
+  }
+
+  private async removeFile(): Promise<void> {
+    const { path } = this;
+    if (!(await confirm(`Remove ${path}?`, "This cannot be undone.", "Remove it"))) return;
+    const { [path]: _, ...others } = this.files;
+    this.change(others, Object.keys(others)[0]);
+  }
+
+  private change(files: Files, path?: string): void {
+    this.show(files, path);
+    this.onChange(files);
   }
 }
 

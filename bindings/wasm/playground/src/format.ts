@@ -26,16 +26,20 @@ const fixed = Array.from(
     new Intl.NumberFormat("en", { minimumFractionDigits: count, maximumFractionDigits: count }),
 );
 
+/** Returns the decimal places that show a number exactly, if it is short enough for a `decimal`. */
+function placesOf(number: number): number | undefined {
+  if (Number(number.toPrecision(MOST_DIGITS)) !== number) return undefined;
+  const count = fixed.findIndex((_, places) => Number(number.toFixed(places)) === number);
+  return count < 0 ? undefined : count;
+}
+
 /**
  * Returns a formatter that shows all these numbers with the same decimal places. It shows them
  * exactly if they are short enough for a `decimal`, and otherwise rounds to suit the largest.
  */
 export function formatFor(numbers: number[]): (number: number) => string {
   const largest = Math.max(0, ...numbers.map(Math.abs));
-  const isShort = (number: number) => Number(number.toPrecision(MOST_DIGITS)) === number;
-  const exact = fixed.find((_, count) =>
-    numbers.every((number) => isShort(number) && Number(number.toFixed(count)) === number),
-  );
+  const exact = fixed[Math.max(0, ...numbers.map((number) => placesOf(number) ?? Infinity))];
   const needed = largest >= 10_000 ? 0 : Math.max(2, 2 - Math.floor(Math.log10(largest)));
   const format = exact ?? (numbers.length > 1 ? fixed[needed] : undefined);
   if (!format || largest >= 1e15) return rounded;
@@ -56,4 +60,47 @@ export function short(number: number): string {
 
 export function counted(count: number, noun: string): string {
   return `${whole.format(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** Lists the first few items, and counts the rest. */
+export function listed(items: string[], most = 5): string {
+  const more = items.length > most ? ` and ${whole.format(items.length - most)} more` : "";
+  return items.slice(0, most).join(", ") + more;
+}
+
+/** The steps of a sum are shown with this many digits of its result. */
+const SUM_DIGITS = 6;
+const EXACT_DIGITS = 15;
+const full = new Intl.NumberFormat("en", { maximumSignificantDigits: EXACT_DIGITS });
+
+export function runningTotals(terms: number[]): number[] {
+  let total = 0;
+  return terms.map((term) => {
+    total += term;
+    return total;
+  });
+}
+
+/**
+ * Formats a sum from its running totals, as its first term, the signed steps after that, and its
+ * result. It rounds the totals and not the steps, so that the texts add up exactly.
+ */
+export function summed(totals: number[]): { steps: string[]; result: string } {
+  const power = (number: number) => Number(number.toExponential().split("e")[1]);
+  const shifted = (number: number, places: number) =>
+    Number(`${number.toExponential().split("e")[0]}e${power(number) + places}`);
+  const largest = Math.max(...totals.map(Math.abs));
+  const needed = Math.max(0, ...totals.map((total) => placesOf(total) ?? 0));
+  const wanted = Math.max(2, needed, SUM_DIGITS - 1 - power(totals.at(-1) || largest));
+  const places = Math.min(wanted, EXACT_DIGITS - 2 - power(largest));
+  const units = totals.map((total) => Math.round(shifted(total, places)));
+  const text = (count: number) => {
+    const number = shifted(count, -places) + 0;
+    return isExtreme(Math.abs(number)) ? number.toExponential() : full.format(number);
+  };
+  const steps = units.map((count, at) => {
+    const step = count - (units[at - 1] ?? 0);
+    return (at > 0 && step >= 0 ? "+" : "") + text(step);
+  });
+  return { steps, result: text(units.at(-1) ?? 0) };
 }

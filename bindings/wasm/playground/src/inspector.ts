@@ -1,12 +1,12 @@
 // The panel that explains a number, or says what a line from the console would do.
 
-import { effect } from "./choices.ts";
+import { effect } from "./buttons.ts";
 import { button, byId, el, patch, prose } from "./dom.ts";
 import { describe } from "./editor.ts";
 import { rounded } from "./format.ts";
-import type { Order } from "./project.ts";
+import type { Order } from "./history.ts";
 import type { Branch, Findings, Place, Subject } from "./worker/inspect.ts";
-import type { Cell } from "./worker/table.ts";
+import type { Cell } from "./worker/shown.ts";
 
 /** How many levels of the explanation tree start expanded. */
 const OPEN_LEVELS = 2;

@@ -1,52 +1,60 @@
-// The page's entry point. It connects the editor, tables and controls to the `Player`.
+// The page's entry point. It connects the editor, the map, the tables and the controls to the `Player`.
 
-import catalogue from "../examples/index.json";
+import { chip, type Hands } from "./buttons.ts";
+import { CardView } from "./card.ts";
 import { Charts } from "./charts.ts";
 import { drawChoices } from "./choices.ts";
-import { button, byId, el, fill, patch, prose, toast } from "./dom.ts";
+import { Controls } from "./controls.ts";
+import { button, byId, el, patch, toast } from "./dom.ts";
+import { Drafter } from "./drafter.ts";
 import { Editor } from "./editor.ts";
-import { rounded } from "./format.ts";
+import { exampleNamed } from "./games/examples.ts";
+import { Library } from "./games/library.ts";
+import { connectMenu } from "./games/menu.ts";
+import type { Order } from "./history.ts";
 import { Inspector } from "./inspector.ts";
-import { decode, encode } from "./link.ts";
+import { MapView } from "./map/view.ts";
 import { Player } from "./player.ts";
-import {
-  type Example,
-  fetchFiles,
-  MOST_CHARTS,
-  MOST_TICKS,
-  type Order,
-  type Project,
-  packagesOf,
-} from "./project.ts";
+import { MOST_CHARTS } from "./project.ts";
+import { ignoreRepeats } from "./repeats.ts";
 import { drawTables } from "./tables.ts";
+import { hideTooltip, showTooltip } from "./tooltip.ts";
 
-const TYPING_MILLISECONDS = 250;
-
-const examples: Example[] = catalogue;
-const [first] = examples as [Example];
-const menu = byId<HTMLSelectElement>("examples");
-const seed = byId<HTMLInputElement>("seed");
 const line = byId<HTMLInputElement>("line");
-/** The files of the example that the project began as. */
-let original: Project["files"] = {};
-/** The debounce timer, which is set while an edit waits to be compiled. */
-let typing: ReturnType<typeof setTimeout> | undefined;
-/** Counts project loads, so that a slow load cannot replace a later one. */
-let visits = 0;
+const noteOrder = ignoreRepeats();
+const player = new Player(draw, (reason) => toast(`That could not be done: ${reason}.`));
+const editor = new Editor((files) => player.edit({ files }, true));
+const controls = new Controls(player, () => showPane("rules"));
+const drafter = new Drafter(player, give, drawMap);
 
-const player = new Player(
-  { example: "", files: {}, mods: [], seed: 0, charts: [], actions: [], tick: 0 },
-  draw,
-);
+const hands: Hands = {
+  give,
+  look: (change) => player.look(change),
+  draft: (order) => drafter.start(order),
+  tip: (element, entity, stat) => showTooltip(element, stat, player.ask("tooltip", entity, stat)),
+  choose(chosen) {
+    if (drafter.isActive) drafter.end();
+    player.look({ chosen });
+    if (chosen) map.reveal(chosen);
+    card.reveal();
+  },
+};
 
-const editor = new Editor(() => {
-  clearTimeout(typing);
-  typing = setTimeout(() => change({}), TYPING_MILLISECONDS);
-  document.body.ariaBusy = "true";
+const card = new CardView(hands);
+
+const map = new MapView({
+  choose: (chosen) => player.look({ chosen }),
+  point: (tile) => drafter.point(tile),
+  aim: (tile, isSure) => drafter.pick(tile, isSure),
+  colour: (formula) => player.colour(formula),
+  show(grid) {
+    player.colour("");
+    player.look({ grid });
+  },
 });
 
 const charts = new Charts((formula) =>
-  change({ charts: player.project.charts.filter((own) => own !== formula) }),
+  player.change({ charts: player.project.charts.filter((own) => own !== formula) }),
 );
 
 const inspector = new Inspector({
@@ -60,138 +68,71 @@ const inspector = new Inspector({
     if (all.size > MOST_CHARTS)
       return toast(`There is room for ${MOST_CHARTS} charts. Remove one first.`);
     player.look({ subject: undefined });
-    change({ charts: [...all] });
+    player.change({ charts: [...all] });
     byId("charts").scrollIntoView({ block: "nearest" });
   },
   give(order) {
-    player.look({ subject: undefined });
     give(order);
+    player.look({ subject: undefined });
   },
 });
 
+const library = new Library(
+  () => player.project,
+  (project) => {
+    line.value = "";
+    line.placeholder = exampleNamed(project.example)?.hint ?? "";
+    editor.load(project.files);
+    player.open(project);
+  },
+);
+
 function give(order: Order): void {
+  noteOrder();
   player.act(order);
-  remember();
-}
-
-function change(part: Partial<Project>): void {
-  clearTimeout(typing);
-  typing = undefined;
-  player.change({ ...part, files: editor.files });
-  remember();
-}
-
-/**
- * Stores the project in the URL, so that it survives a reload and the Back button returns to it.
- * Resolves to false if the project could not be encoded.
- */
-async function remember(): Promise<boolean> {
-  const visit = visits;
-  menu.value = "";
-  try {
-    const fragment = await encode({ ...player.project, files: editor.files }, original);
-    if (visit === visits) history.replaceState(null, "", `#${fragment}`);
-    return true;
-  } catch (error) {
-    toast(`The address was not updated: ${(error as Error).message}.`);
-    return false;
-  }
-}
-
-async function fromExample({ name, charts, actions = [], tick }: Example): Promise<Project> {
-  return {
-    example: name,
-    files: await fetchFiles(name),
-    mods: [],
-    seed: 0,
-    charts,
-    actions: [...actions],
-    tick,
-  };
-}
-
-async function visit(): Promise<void> {
-  const own = ++visits;
-  const fragment = location.hash.slice(1);
-  let named = fragment ? examples.find(({ name }) => name === fragment) : first;
-  document.body.ariaBusy = "true";
-  const project = await (named ? fromExample(named) : decode(fragment)).catch((error) => {
-    toast(`This link could not be opened: ${error.message}.`);
-    named = first;
-    return fromExample(first);
-  });
-  const example = examples.find(({ name }) => name === project.example);
-  const files = named || !example ? project.files : await fetchFiles(example.name);
-  if (own !== visits) return;
-  original = example ? files : {};
-  clearTimeout(typing);
-  typing = undefined;
-  menu.value = named?.name ?? "";
-  seed.value = `${project.seed}`;
-  line.value = "";
-  line.placeholder = example?.hint ?? "";
-  const about = named ? [el("b", {}, `${named.title}. `), ...prose(named.about)] : [];
-  fill(byId("about"), ...about, example?.credit && el("small", {}, ` ${example.credit}`));
-  editor.load(project.files);
-  player.open({ ...project, files: editor.files });
+  if (drafter.isActive) drafter.end();
 }
 
 function draw(): void {
-  const { snapshot, isCompiled, canTick } = player;
-  const isMoving =
-    player.isPlaying || (player.isBehind && player.project.tick > (snapshot?.tick ?? 0) + 1);
-  document.body.ariaBusy = `${player.isBusy || typing !== undefined}`;
-  Object.assign(byId("run"), { disabled: !canTick, ariaPressed: `${isMoving}` });
-  patch(byId("run"), isMoving ? "Pause" : "Run");
-  byId<HTMLButtonElement>("step").disabled = !canTick;
-  byId<HTMLButtonElement>("reset").disabled = false;
-  patch(byId("tick"), rounded(snapshot?.tick ?? 0));
-  patch(byId("hash"), snapshot?.hash ?? "");
-  const time = snapshot?.milliseconds;
-  patch(
-    byId("speed"),
-    time === undefined ? "" : time < 1 ? "under 1 ms a tick" : `${Math.round(time)} ms a tick`,
-  );
-  const text = notice();
-  byId("notice").hidden = !text;
-  const isBroken = !isCompiled && player.problems.length > 0;
-  const show = { className: "action detour", onclick: () => showPane("rules") };
-  patch(byId("notice"), ...prose(text), isBroken && button(show, "Show the errors"));
+  const { snapshot, isCompiled, view } = player;
+  library.touch();
+  document.body.ariaBusy = `${player.isBusy || library.isLoading}`;
+  controls.draw();
+  editor.names = player.names;
+  if (!player.isTyping)
+    editor.report([...player.problems, ...((isCompiled && snapshot?.problems) || [])]);
   byId("state").classList.toggle("stale", !isCompiled);
   byId("console").hidden = !snapshot;
-  editor.names = player.names;
-  if (typing === undefined)
-    editor.show([...player.problems, ...((isCompiled && snapshot?.problems) || [])]);
-  drawMods();
+  drafter.check();
+  drawRoster();
   drawChoices(snapshot, give);
+  // The map measures itself, so what stands beside it is laid out first.
+  document.body.classList.toggle("mapped", !!snapshot?.board);
+  card.draw(snapshot, view, player.project.actions);
+  drawMap();
   charts.draw(snapshot?.charts ?? []);
-  drawTables(snapshot, player.view, (change) => player.look(change));
+  drawTables(snapshot, view, hands);
   // Hide the inspector while the rules have errors, because it would cover the error list.
-  const { subject } = player.view;
-  inspector.draw(subject, subject && isCompiled ? snapshot?.findings : undefined);
+  inspector.draw(view.subject, view.subject && isCompiled ? snapshot?.findings : undefined);
 }
 
-function drawMods(): void {
-  const { files, mods: chosen } = player.project;
-  const switches = packagesOf(files).mods.map(({ name }) => {
-    const isOn = chosen.includes(name);
-    const onclick = () =>
-      change({ mods: isOn ? chosen.filter((own) => own !== name) : [...chosen, name] });
-    return button({ role: "switch", ariaChecked: `${isOn}`, onclick }, `Mod: ${name}`);
-  });
-  patch(byId("mods"), ...switches);
+function drawMap(): void {
+  map.draw(player.snapshot, drafter.aim, drafter.trial?.routes);
 }
 
-function notice(): string {
-  const { snapshot, failure, isCompiled, problems } = player;
-  if (failure) return `The engine stopped (${failure}). Reset starts it again.`;
-  if (!isCompiled && problems.length === 0) return "Loading the engine…";
-  if (!isCompiled) {
-    return `The rules have errors, so they cannot run.${snapshot ? " This is the last world that did." : ""}`;
-  }
-  const stop = snapshot?.problems.find(({ severity }) => severity === "error");
-  if (stop) return `The run has stopped: ${stop.message}.`;
-  return snapshot?.isOver ? `A run in the playground ends at tick ${rounded(MOST_TICKS)}.` : "";
+/** Draws what the player plays, or says how to begin. */
+function drawRoster(): void {
+  const { roster = [], card, isPlayable, isWorldPlayable } = player.snapshot ?? {};
+  const ariaPressed = `${card?.entity === null}`;
+  const world = { className: "chip", ariaPressed, onclick: () => hands.choose(null) };
+  const hint = isPlayable && "Choose a name in a table, or something on the map, to take it over.";
+  patch(
+    byId("roster"),
+    roster.length > 0 && el("small", {}, "You play"),
+    ...roster.map((link) => chip(link, card?.entity, hands)),
+    isWorldPlayable && button(world, "The world"),
+    roster.length === 0 && hint && el("small", {}, hint),
+  );
 }
 
 function showPane(pane: string): void {
@@ -200,51 +141,28 @@ function showPane(pane: string): void {
     tab.ariaPressed = `${tab.dataset.pane === pane}`;
 }
 
-function start(): void {
-  visit().catch((error) => toast(`The example could not be loaded: ${error.message}.`));
-}
-
-fill(
-  menu,
-  el("option", { value: "", hidden: true }, "Your game"),
-  ...examples.map(({ name, title }) => el("option", { value: name }, title)),
-);
-menu.onchange = () => {
-  location.hash = menu.value;
-};
+connectMenu(library, {
+  project: () => player.project,
+  replace(source, path) {
+    editor.show(source.files, path);
+    player.edit(source);
+  },
+});
 for (const tab of byId("panes").querySelectorAll("button"))
   tab.onclick = () => showPane(tab.dataset.pane ?? "");
-byId("run").onclick = () => (byId("run").ariaPressed === "true" ? player.pause() : player.play());
-byId("step").onclick = () => player.step();
-byId("reset").onclick = () => {
-  player.pause();
-  // Reset discards the player's orders, but keeps the claims on entities.
-  const claims = player.project.actions.filter((action) => "claim" in action);
-  change({ tick: 0, actions: claims.map((claim) => ({ ...claim, tick: 0 })) });
-};
 byId("close").onclick = () => player.look({ subject: undefined });
-seed.onchange = () => {
-  if (Number.isSafeInteger(seed.valueAsNumber) && seed.valueAsNumber >= 0)
-    change({ seed: seed.valueAsNumber });
-  else seed.value = `${player.project.seed}`;
-};
 byId("console").onsubmit = (event) => {
   event.preventDefault();
   line.value = line.value.trim() || line.placeholder;
   if (line.value) player.look({ subject: { type: "line", text: line.value } });
 };
-byId("share").onclick = async () => {
-  if (!(await remember())) return;
-  try {
-    await navigator.clipboard.writeText(location.href);
-    toast("Link copied. It opens this game at this tick.");
-  } catch {
-    toast("The address of this page now holds the game. Copy it to share it.");
-  }
-};
+addEventListener("scroll", hideTooltip, { capture: true });
 addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
-  if (key === "Escape" && player.view.subject) player.look({ subject: undefined });
-  if (key === "Enter" && (ctrlKey || metaKey)) byId("run").click();
+  if (key === "Enter" && (ctrlKey || metaKey))
+    byId("controls").querySelector<HTMLElement>(".primary")?.click();
+  if (key !== "Escape") return;
+  hideTooltip();
+  if (drafter.isActive) drafter.end();
+  else if (player.view.subject) player.look({ subject: undefined });
 });
-addEventListener("hashchange", start);
-start();
+library.visit();

@@ -1,31 +1,24 @@
 // The globals, a page of one kind's entities, and the log.
 
+import { type Hands, valueButton } from "./buttons.ts";
 import { button, byId, el, patch } from "./dom.ts";
 import { rounded } from "./format.ts";
-import type { Subject } from "./worker/inspect.ts";
+import { isSame } from "./project.ts";
 import type { Snapshot, View } from "./worker/session.ts";
-import { type Cell, PAGE, type Table } from "./worker/table.ts";
+import { PAGE, type Table } from "./worker/table.ts";
 
-type Look = (change: Partial<View>) => void;
+type Look = Hands["look"];
 
-export function drawTables(snapshot: Snapshot | undefined, view: View, look: Look): void {
-  const { globals = [], kinds = [], log = [], table } = snapshot ?? {};
-  const chosen = JSON.stringify(view.subject);
-  const value = ({ text, exact }: Cell, subject: Subject) => {
-    const ariaPressed = `${JSON.stringify(subject) === chosen}`;
-    const title = exact === undefined ? "" : `${exact}`;
-    return button(
-      { className: "value", title, ariaPressed, onclick: () => look({ subject }) },
-      text,
-    );
-  };
+export function drawTables(snapshot: Snapshot | undefined, view: View, hands: Hands): void {
+  const { globals = [], kinds = [], log = [], table, card } = snapshot ?? {};
+  const { look } = hands;
 
   const facts = globals.map(({ name, value: own }) =>
     el(
       "div",
       {},
       el("dt", {}, name),
-      el("dd", {}, value(own, { type: "field", entity: null, field: name })),
+      el("dd", {}, valueButton(own, { entity: null, field: name }, false, view, hands)),
     ),
   );
   patch(byId("globals"), ...facts);
@@ -39,7 +32,10 @@ export function drawTables(snapshot: Snapshot | undefined, view: View, look: Loo
   byId("journal").hidden = log.length === 0;
 
   byId("entities").hidden = !table;
-  if (!table) return;
+  if (!table) {
+    patch(byId("table"));
+    return;
+  }
   const tabs = kinds.map(({ name, count }) => {
     const onclick = () => look({ table: { kind: name, page: 0 } });
     return button(
@@ -52,14 +48,17 @@ export function drawTables(snapshot: Snapshot | undefined, view: View, look: Loo
   drawPager(table, (page) => look({ table: { ...view.table, page } }));
 
   const rows = table.rows.map(({ entity, cells }) => {
-    const own = table.columns.map(({ field, isDerived }, at) => {
+    const own = table.columns.map(({ field, isDerived, isStat }, at) => {
       const cell = cells[at] ?? { text: "" };
       const isNumber = cell.exact !== undefined;
-      const isAsked = isDerived || isNumber;
-      const subject: Subject = isAsked
-        ? { type: "field", entity, field }
-        : { type: "entity", entity };
-      const content = isAsked || at === 0 ? value(cell, subject) : cell.text;
+      const ariaPressed = `${isSame(entity, card?.entity)}`;
+      const name = { className: "value", ariaPressed, onclick: () => hands.choose(entity) };
+      const content =
+        at === 0
+          ? button(name, cell.text || "–")
+          : isDerived || isNumber
+            ? valueButton(cell, { entity, field }, isStat, view, hands)
+            : cell.text;
       return el(
         "td",
         { className: `${isNumber ? "number" : ""} ${isDerived ? "derived" : ""}` },

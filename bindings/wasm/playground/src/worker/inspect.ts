@@ -1,18 +1,19 @@
-// Builds the inspector panel's contents: the explanation of a field, an entity or a console line.
+// Builds the inspector panel's contents: the explanation of a field or of a console line.
 
 import type { Diagnostic, Entity, Part, Span, StatLine, Value, World } from "ordain";
-import { counted, rounded, signed } from "../format.ts";
-import type { Order } from "../project.ts";
-import { claimOf, type Effect, preview } from "./orders.ts";
-import { attempt, cut, shown } from "./shown.ts";
-import { type Cell, cell } from "./table.ts";
+import { counted, rounded, runningTotals, signed, summed } from "../format.ts";
+import type { Order } from "../history.ts";
+import { isSame } from "../project.ts";
+import { attempt } from "./attempt.ts";
+import { type Effect, effectsOf } from "./effects.ts";
+import type { Game } from "./model.ts";
+import { type Cell, cell, cut, shown } from "./shown.ts";
 
 const MOST_WRITES = 20;
 
 export type Subject =
   /** A field of an entity, or a global if `entity` is null. */
   | { type: "field"; entity: Entity | null; field: string }
-  | { type: "entity"; entity: Entity }
   /** From the console: a formula or a script. */
   | { type: "line"; text: string };
 
@@ -39,40 +40,26 @@ export interface Findings {
   errors?: Diagnostic[];
 }
 
-export function inspect(world: World, previous: World | undefined, subject: Subject): Findings {
-  if (subject.type === "line") return line(world, subject.text);
-  const { entity } = subject;
-  const name = entity ? shown(world, entity) : "";
-  if (entity && !world.contains(entity))
-    return { title: name, note: "It does not exist at this tick." };
-  if (subject.type === "entity") return about(world, name, subject.entity);
-  const { field } = subject;
+export function inspect(game: Game, previous: World | undefined, subject: Subject): Findings {
+  if (subject.type === "line") return line(game, subject.text);
+  const { world, model } = game;
+  const { entity, field } = subject;
+  if (entity && !(model.has(entity.kind) && world.contains(entity)))
+    return { title: `${entity.kind} ${entity.id}`, note: "It does not exist at this tick." };
   const [title, formula] = entity
-    ? [`${name} · ${field}`, `${lookUp(world, entity)}.${field}`]
+    ? [`${shown(game, entity)} · ${field}`, `${lookUp(world, entity)}.${field}`]
     : [field, field];
   const { value: whole, errors } = attempt(() => world.explain(formula));
   if (!whole) return { title, errors };
   const own = { ...whole, parts: whole.parts.filter(({ span }) => span.file !== "formula") };
-  const { parts } = branch(world, own);
+  const { value, parts } = branch(game, own);
+  const isItem = entity && model.kind(entity.kind).isContent;
   return {
     title,
-    value: cell(world, whole.value),
+    value,
     chart: typeof whole.value === "number" ? formula : undefined,
-    ...(parts.length > 0 ? { parts } : history(world, previous, entity, field)),
+    ...(parts.length > 0 || isItem ? { parts } : history(game, previous, entity, field)),
   };
-}
-
-function about(world: World, title: string, entity: Entity): Findings {
-  const order = claimOf(world, entity);
-  if (!order || !("claim" in order))
-    return { title, note: `In a formula it is \`${lookUp(world, entity)}\`.` };
-  return order.isClaimed
-    ? {
-        title,
-        note: "Its events are decided by weight.",
-        offer: { label: "Decide them yourself", order },
-      }
-    : { title, note: "You decide its events.", offer: { label: "Leave them to chance", order } };
 }
 
 function lookUp(world: World, entity: Entity): string {
@@ -83,64 +70,74 @@ function lookUp(world: World, entity: Entity): string {
 }
 
 /** Explains a stored value by running the last tick again and tracing the writes to it. */
-function history(world: World, previous: World | undefined, entity: Entity | null, field: string) {
+function history(game: Game, previous: World | undefined, entity: Entity | null, field: string) {
+  const { world } = game;
+  if (!previous && world.ticks > 0) return { note: "No tick has run since the rules changed." };
   if (!previous || (entity && !previous.contains(entity)))
     return { note: "It is new in this tick." };
   const read = (from: World) =>
     attempt(() => (entity ? from.get(entity, field) : from.global(field))).value ?? null;
   const again = previous.clone();
-  again.trace(entity, field);
-  attempt(() => again.tick());
+  attempt(() => {
+    again.trace(entity, field);
+    again.tick();
+  });
   const [writes, ticked, now] = [again.takeWrites(), read(again), read(world)];
   again.free();
-  const step = (before: Value, after: Value): Cell =>
-    typeof before === "number" && typeof after === "number"
-      ? { text: signed(after - before), exact: after - before }
-      : { text: `→ ${shown(world, after)}` };
-  const parts: Branch[] = writes.slice(0, MOST_WRITES).map(({ by, file, line, before, after }) => ({
-    text: by.replaceAll("`", ""),
-    place: file && line ? { file, line } : undefined,
-    note: file && `${file}:${line}`,
-    value: step(before, after),
+  const steps: (Omit<Branch, "parts"> & { after: Value })[] = [
+    { text: "Before this tick", after: read(previous) },
+    ...writes.slice(0, MOST_WRITES).map(({ by, file, line, after }) => ({
+      text: by.replaceAll("`", ""),
+      place: file && line ? { file, line } : undefined,
+      note: file && `${file}:${line}`,
+      after,
+    })),
+  ];
+  if (writes.length > MOST_WRITES)
+    steps.push({ text: counted(writes.length - MOST_WRITES, "more change"), after: ticked });
+  if (!isSame(ticked, now)) steps.push({ text: "Your orders", after: now });
+  if (steps.length === 1) return { note: "A stored value. Nothing changed it in this tick." };
+  const totals = steps.map(({ after }) => after);
+  const sum = totals.every((total) => typeof total === "number") ? sumOf(totals) : undefined;
+  const parts = steps.map(({ after, ...step }, at) => ({
+    ...step,
+    value: sum?.steps[at] ?? { text: (at > 0 ? "→ " : "") + shown(game, after) },
     parts: [],
   }));
-  const [first, ...rest] = writes.slice(MOST_WRITES);
-  if (first)
-    parts.push({
-      text: counted(rest.length + 1, "more change"),
-      value: step(first.before, ticked),
-      parts: [],
-    });
-  if (JSON.stringify(ticked) !== JSON.stringify(now))
-    parts.push({ text: "Your orders", value: step(ticked, now), parts: [] });
-  if (parts.length === 0) return { note: "A stored value. Nothing changed it in this tick." };
+  return { parts, value: sum?.result ?? cell(game, now) };
+}
+
+/** Turns running totals into cells that add up as they are shown. */
+function sumOf(totals: number[]): { steps: Cell[]; result: Cell } {
+  const { steps, result } = summed(totals);
   return {
-    parts: [{ text: "Before this tick", value: cell(world, read(previous)), parts: [] }, ...parts],
+    steps: steps.map((text, at) => ({ text, exact: (totals[at] ?? 0) - (totals[at - 1] ?? 0) })),
+    result: { text: result, exact: totals.at(-1) },
   };
 }
 
-function line(world: World, text: string): Findings {
+function line(game: Game, text: string): Findings {
+  const { world } = game;
   const { value: whole, errors } = attempt(() => world.explain(text));
   if (whole) {
     const canChart = [whole.value].flat().every((item) => typeof item === "number");
-    const parts = [branch(world, whole)];
-    return {
-      title: text,
-      value: cell(world, whole.value),
-      parts,
-      chart: canChart ? text : undefined,
-    };
+    const root = branch(game, whole);
+    const value = root.value ?? cell(game, whole.value);
+    return { title: text, value, parts: [root], chart: canChart ? text : undefined };
   }
-  const order = { script: text };
-  const script = attempt(() => preview(world, order));
+  let warnings: Diagnostic[] = [];
+  const script = attempt(() =>
+    world.preview((copy) => {
+      warnings = copy.apply(text);
+    }),
+  );
   if (script.value) {
-    const { effects, problems } = script.value;
     return {
       title: text,
       note: "This is what it would do.",
-      effects,
-      errors: problems,
-      offer: { label: "Apply", order },
+      effects: effectsOf(game, script.value),
+      errors: [...warnings, ...script.value.faults],
+      offer: { label: "Apply", order: { script: text } },
     };
   }
   // The line failed both as a formula and as a script. Report the script's errors only if it parses
@@ -152,36 +149,37 @@ function line(world: World, text: string): Findings {
   };
 }
 
-function branch(world: World, part: Part): Branch {
+function branch(game: Game, part: Part): Branch {
   const { text, span, role, holds, fault, omitted, value, parts, lines } = part;
+  const totals = runningTotals(lines.map(({ change }) => change));
+  const sum = lines.length > 0 ? sumOf(totals) : undefined;
   return {
     ...{ role, holds, fault, omitted },
     text: cut(text.replace(/\s+/g, " ")),
     place: span,
     note: role.startsWith("not-") ? role.replace("-", " ") : undefined,
-    value: value === undefined ? undefined : cell(world, value),
+    value: value === undefined ? undefined : (sum?.result ?? cell(game, value)),
     parts: [
-      ...parts.map((inner) => branch(world, inner)),
-      ...lines.map((own) => statLine(world, own)),
+      ...parts.map((inner) => branch(game, inner)),
+      ...lines.map((own, at) => ({ ...statLine(game, own), value: sum?.steps[at] })),
     ],
   };
 }
 
 function statLine(
-  world: World,
-  { term, amount, change, modifier, holder, source, ticksLeft, parts }: StatLine,
+  game: Game,
+  { term, amount, modifier, title, holder, source, ticksLeft, parts }: StatLine,
 ): Branch {
   const notes = [
     term === "percentage" && `${signed(amount)}%`,
     term === "factor" && `×${rounded(amount)}`,
-    holder && `of ${shown(world, holder)}`,
+    holder && `of ${shown(game, holder)}`,
     source && `from ${source.replaceAll("`", "")}`,
     ticksLeft !== undefined && `${counted(ticksLeft, "tick")} left`,
   ];
   return {
-    text: modifier ?? (term === "base" ? "Base" : "Range and rounding"),
+    text: title ?? modifier ?? (term === "base" ? "Base" : "Range and rounding"),
     note: notes.filter(Boolean).join(", "),
-    value: { text: term === "base" ? rounded(change) : signed(change), exact: change },
-    parts: parts.map((inner) => branch(world, inner)),
+    parts: parts.map((inner) => branch(game, inner)),
   };
 }

@@ -1,106 +1,102 @@
-// Applies, describes and previews the player's orders: scripts, claims and event choices.
+// Gives the player's orders, and says what they were.
 
-import type { Change, Diagnostic, Entity, Message, World } from "ordain";
-import { counted, rounded, signed } from "../format.ts";
-import type { Order } from "../project.ts";
-import { attempt, cut, shown } from "./shown.ts";
+import type { Entity, Taken, Value } from "ordain";
+import type { Choose, Claim, Order, Take } from "../history.ts";
+import { isSame } from "../project.ts";
+import { Refusal } from "./attempt.ts";
+import type { Claims } from "./claims.ts";
+import type { Game } from "./model.ts";
+import { describe, entityOf, nameOf, withEntities, withNames } from "./names.ts";
+import { cut, isEntity } from "./shown.ts";
 
-const MOST_EFFECTS = 12;
-const MOST_CHOICES = 3;
-
-export interface Effect {
+export interface Given {
+  /** The order with the names of its entities, as it is to be recorded. */
+  order: Order;
   text: string;
-  amount?: string;
 }
 
-export interface Decision {
-  title: string;
-  options: { text: string; order?: Order; effects: Effect[] }[];
+/** Gives an order. If it does not fit the world, this throws and changes nothing. */
+export function give(game: Game, claims: Claims, order: Order): Given {
+  if (!isOrder(order)) throw new Refusal("it makes no sense");
+  if ("claim" in order) return claim(game, claims, order);
+  if ("take" in order) return take(game, order);
+  if ("event" in order) return choose(game, order);
+  game.world.apply(order.script);
+  return { order, text: cut(order.script) };
 }
 
-export function give(world: World, order: Order): Diagnostic[] {
-  if ("script" in order) return world.apply(order.script);
-  if ("claim" in order) world.claim(order.claim, order.isClaimed);
-  else world.choose(order.event, order.id, order.option);
-  return [];
+/** Describes an order without the world, which it may not fit. */
+export function describeOrder(order: Order): string {
+  if (!isOrder(order)) return "An order";
+  if ("script" in order) return cut(order.script);
+  if ("claim" in order)
+    return cut(`You ${order.isClaimed ? "take over" : "hand back"} ${describe(order.claim)}`);
+  if ("take" in order) return cut(`${describe(order.entity)}: ${order.take}`);
+  const subject = "entity" in order ? ` for ${describe(order.entity)}` : "";
+  return cut(`You choose ${order.option} in ${order.event}${subject}`);
 }
 
-export function describeOrder(world: World, order: Order): string {
-  if ("script" in order) return cut(String(order.script));
-  if (!("claim" in order)) return cut(`You choose ${order.option} in ${order.event}`);
-  const name = attempt(() => shown(world, order.claim)).value;
-  return `You ${order.isClaimed ? "rule" : "leave"} ${name}`;
+function claim(game: Game, claims: Claims, given: Claim): Given {
+  const { isClaimed, isWhole = false, flag } = given;
+  const entity = entityOf(game, given.claim);
+  if (entity && flag) game.world.set(entity, flag, isClaimed);
+  claims.set(game, entity, isClaimed, isWhole);
+  const order = { ...given, claim: nameOf(game, entity) };
+  return { order, text: describeOrder(order) };
 }
 
-export function describeMessage(world: World, message: Message): string {
-  if (message.type === "log") return cut(message.text, 1000);
-  if (message.type === "event")
-    return cut(message.title) + (message.option ? ` → ${message.option}` : "");
-  return cut(`${message.name}(${message.args.map((arg) => shown(world, arg)).join(", ")})`);
+function take(game: Game, given: Take): Given {
+  const { world } = game;
+  const [entity, args] = [entityOf(game, given.entity), withEntities(game, given.args)];
+  // The action may destroy what it names.
+  const order = { ...given, entity: nameOf(game, entity), args: withNames(game, args) };
+  const title = world.offer(entity, given.take, args)?.title;
+  const taken = world.take(entity, given.take, args);
+  if (!taken.done) throw new Refusal(whyNot(taken));
+  return { order, text: cut(`${describe(order.entity)}: ${title}`) };
 }
 
-/**
- * Returns the order that toggles the player's claim on an entity, or undefined if its kind has no
- * events with choices.
- */
-export function claimOf(world: World, entity: Entity): Order | undefined {
-  const [copy, hash] = [world.clone(), world.hash()];
-  const order = [true, false]
-    .map((isClaimed) => ({ claim: entity, isClaimed }))
-    .find((own) => {
-      give(copy, own);
-      return copy.hash() !== hash;
-    });
-  copy.free();
-  return order;
+export function whyNot({ reasons, fault }: Taken): string {
+  return reasons.join("; ") || fault?.split("\n")[0] || "it is not offered";
 }
 
-export function preview(world: World, order: Order): { effects: Effect[]; problems: Diagnostic[] } {
-  let warnings: Diagnostic[] = [];
-  const { changes, omitted, messages, faults } = world.preview((copy) => {
-    warnings = give(copy, order);
-  });
-  const all = [
-    ...changes.filter(({ action }) => action !== "resolve").map((change) => effect(world, change)),
-    ...messages.map((message) => ({ text: `“${describeMessage(world, message)}”` })),
-  ];
-  const more = all.length + omitted - MOST_EFFECTS;
-  const effects =
-    more > 0 ? [...all.slice(0, MOST_EFFECTS), { text: `and ${rounded(more)} more` }] : all;
-  return {
-    effects: all.length > 0 ? effects : [{ text: "Nothing changes" }],
-    problems: [...warnings, ...faults],
+function choose(game: Game, given: Choose): Given {
+  const { event, option } = given;
+  const waiting = game.world.choices.filter((choice) => choice.event === event);
+  const of = (entity: Entity | null) => waiting.filter((own) => isSame(own.entity, entity));
+  const choice =
+    "id" in given
+      ? waiting.find(({ id }) => id === given.id)
+      : of(entityOf(game, given.entity))[given.place];
+  if (!choice) throw new Refusal("that event is not waiting");
+  const place = of(choice.entity).indexOf(choice);
+  const order = { event, option, entity: nameOf(game, choice.entity), place };
+  game.world.choose(event, choice.id, option);
+  const text = choice.options.find(({ name }) => name === option)?.text;
+  return { order, text: cut(`${choice.title}: ${text}`) };
+}
+
+/** An order from a link may have any shape. */
+function isOrder(order: Order): boolean {
+  const isText = (text: unknown) => typeof text === "string";
+  const isArgument = (value: unknown): boolean => {
+    if (Array.isArray(value)) return value.every(isArgument);
+    return !isEntity(value as Value) || isName(value);
   };
-}
-
-function effect(world: World, { action, entity, name, before, after, rendered }: Change): Effect {
-  const who = entity ? `${shown(world, entity)} ` : "";
-  if (action === "set" && typeof before === "number" && typeof after === "number") {
-    return { text: who + name, amount: signed(after - before) };
-  }
-  if (action !== "attach") return { text: cut(rendered) };
-  return {
-    text: `${who}gets \`${name}\``,
-    amount: typeof after === "number" ? counted(after, "tick") : undefined,
+  const isName = (value: unknown): boolean => {
+    const { kind, id, key = [], parent = null, label = "" } = Object(value);
+    const isWhole = () => Array.isArray(key) && isArgument(key) && isName(parent) && isText(label);
+    return value === null || (isText(kind) && Number.isInteger(id) && isWhole());
   };
-}
-
-/** Returns the first few pending choices with each option's effects, and the total pending. */
-export function decisions(world: World): { decisions: Decision[]; waiting: number } {
-  const { choices } = world;
-  const first = choices.slice(0, MOST_CHOICES).map(({ event, id, title, options }) => ({
-    title: cut(title),
-    options: options.map(({ name, text, isOpen, condition }) => {
-      const order = { event, id, option: name };
-      if (!isOpen)
-        return { text: cut(text), effects: [{ text: `Needs \`${cut(condition?.text ?? "")}\`` }] };
-      const { value, errors } = attempt(() => preview(world, order).effects);
-      return {
-        text: cut(text),
-        order,
-        effects: value ?? errors.map(({ message }) => ({ text: message })),
-      };
-    }),
-  }));
-  return { decisions: first, waiting: choices.length };
+  if ("claim" in order) return isName(order.claim) && typeof order.isClaimed === "boolean";
+  if ("take" in order)
+    return (
+      isText(order.take) &&
+      isName(order.entity) &&
+      Array.isArray(order.args) &&
+      isArgument(order.args)
+    );
+  if (!("event" in order)) return isText(order.script);
+  const isPlaced = "id" in order || (isName(order.entity) && Number.isInteger(order.place));
+  return isText(order.event) && isText(order.option) && isPlaced;
 }

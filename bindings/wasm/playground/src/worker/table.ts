@@ -1,6 +1,8 @@
 import type { Entity, Kind, Value, World } from "ordain";
 import { formatFor } from "../format.ts";
-import { attempt, isEntity, shown } from "./shown.ts";
+import { attempt } from "./attempt.ts";
+import type { Game } from "./model.ts";
+import { type Cell, cell, cut, isEntity } from "./shown.ts";
 
 export const PAGE = 12;
 
@@ -10,55 +12,39 @@ export interface TableView {
   page: number;
 }
 
-export interface Cell {
-  text: string;
-  /** The unrounded value, if the cell holds a number. */
-  exact?: number;
-}
-
 export interface Table {
   kind: string;
   count: number;
   page: number;
-  columns: { field: string; isDerived: boolean; canSort: boolean }[];
+  /** The first column names the entities. */
+  columns: { field: string; isDerived: boolean; isStat: boolean; canSort: boolean }[];
   rows: { entity: Entity; cells: Cell[] }[];
-}
-
-export function cell(
-  world: World,
-  value: Value | undefined,
-  format?: (number: number) => string,
-): Cell {
-  if (value === undefined) return { text: "fault" };
-  if (typeof value !== "number") return { text: shown(world, value) };
-  return { text: (format ?? formatFor([value]))(value), exact: value };
 }
 
 /**
  * Formats one column. Numbers keep all their decimal places, unless floating-point error has made
  * them long.
  */
-function cells(world: World, values: (Value | undefined)[]): Cell[] {
+function cells(game: Game, values: (Value | undefined)[]): Cell[] {
   const format = formatFor(values.filter((value) => typeof value === "number"));
-  return values.map((value) => cell(world, value, format));
+  return values.map((value) => cell(game, value, format));
 }
 
 /** One page of a kind's entities. */
-export function table(
-  world: World,
-  { name, fields, stats, derived }: Kind,
-  view: TableView,
-): Table {
+export function table(game: Game, { name, fields, stats, derived }: Kind, view: TableView): Table {
+  const { world, model } = game;
   const count = world.count(name);
   const page = Math.max(0, Math.min(view.page, Math.ceil(count / PAGE) - 1));
   const entities = firstOf(world, name, view.sort, (page + 1) * PAGE).slice(page * PAGE);
-  const hasKey = entities[0] !== undefined && world.key(entities[0]) !== null;
-  const names = [...(hasKey ? [] : ["id"]), ...fields, ...derived];
+  const [key, ...others] = model.kind(name).key;
+  const first =
+    key && others.length === 0 && model.field(name, key)?.type.class !== "link" ? key : "id";
+  const names = [...new Set([first, ...fields, ...derived])];
   const read = (entity: Entity, field: string) =>
     field === "id" ? entity.id : attempt(() => world.get(entity, field)).value;
   const values = names.map((field) => entities.map((entity) => read(entity, field)));
   const columns = values.map((column, at) =>
-    names[at] === "id" ? column.map((id) => ({ text: `${id}` })) : cells(world, column),
+    at === 0 ? column.map((own) => ({ text: cut(`${own}`) })) : cells(game, column),
   );
   const isOrdered = (value: Value | undefined) => value !== null && !isEntity(value);
   return {
@@ -68,6 +54,7 @@ export function table(
     columns: names.map((field, at) => ({
       field,
       isDerived: derived.includes(field) || stats.includes(field),
+      isStat: stats.includes(field),
       canSort: values[at]?.every(isOrdered) ?? false,
     })),
     rows: entities.map((entity, at) => ({

@@ -1,5 +1,7 @@
-import type { Value, World } from "ordain";
-import { attempt, isEntity, shown } from "./shown.ts";
+import type { Value } from "ordain";
+import { attempt } from "./attempt.ts";
+import type { Game } from "./model.ts";
+import { isEntity, shown } from "./shown.ts";
 
 /** The most series in one chart, which is the number of chart colours. */
 const MOST_SERIES = 8;
@@ -25,18 +27,25 @@ export class Track {
   }
 
   /** Records the formula's current value. A second sample in the same tick replaces the first. */
-  sample(world: World): void {
-    const tick = world.ticks;
+  sample(game: Game): void {
+    const tick = game.world.ticks;
     for (const { samples } of this.series.values()) samples[tick] = null;
     if (this.isBroken) return;
-    const { errors } = attempt(() => this.record(world, tick));
+    const { errors } = attempt(() => this.record(game, tick));
     const error = errors?.find(({ severity }) => severity === "error");
     if (!error) return;
     this.note = error.message;
     this.isBroken = error.code !== "fault";
   }
 
-  private record(world: World, tick: number): void {
+  /** Forgets that the formula has an error, as the rules have changed. */
+  retry(): void {
+    if (this.isBroken) this.note = "";
+    this.isBroken = false;
+  }
+
+  private record(game: Game, tick: number): void {
+    const { world } = game;
     const value = world.evaluate(this.formula);
     const isList = Array.isArray(value);
     const items: Value[] = isList ? value : [value];
@@ -50,7 +59,7 @@ export class Track {
       const isNamed = isEntity(element) || typeof element === "string";
       const key = JSON.stringify(isNamed ? element : at);
       if (!this.series.has(key) && this.series.size < MOST_SERIES) {
-        const label = isNamed ? shown(world, element) : isList ? `[${at}]` : "";
+        const label = isNamed ? shown(game, element) : isList ? `[${at}]` : "";
         this.series.set(key, { label, samples: Array(tick).fill(null) });
       }
       const series = this.series.get(key);

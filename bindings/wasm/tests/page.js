@@ -1,0 +1,96 @@
+// The playground's tests run in Chromium, or in the Firefox that the variable `FIREFOX` names.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { after, test } from "node:test";
+import { deflateSync } from "node:zlib";
+import { serve } from "../scripts/serve.js";
+import { launch, launchFirefox, settled } from "./browser.js";
+
+export const isFirefox = !!process.env.FIREFOX;
+export const server = await serve(0);
+const usual = await (isFirefox ? launchFirefox(process.env.FIREFOX) : launch());
+after(() => Promise.all([server.close(), usual.close()]));
+
+export const json = (path) => JSON.parse(readFileSync(new URL(path, import.meta.url), "utf8"));
+export const examples = json("../playground/examples/index.json");
+
+const DESKTOP = { viewport: { width: 1440, height: 900 } };
+/** The narrowest phone. Firefox cannot be made to emulate its touch screen. */
+export const PHONE = {
+  viewport: { width: 320, height: 640 },
+  ...(isFirefox ? {} : { isMobile: true, hasTouch: true }),
+};
+
+/** Returns the fragment of a link to a game. */
+export function link(rules, rest) {
+  const files = { "rules.ord": rules };
+  const project = { example: "", files, mods: [], seed: 0, charts: [], actions: [], tick: 0 };
+  return `v1=${deflateSync(JSON.stringify({ ...project, ...rest })).toString("base64url")}`;
+}
+
+export const MINT = `const RATE = 2
+global gold = 0
+kind Mine { depth: number; yield = depth * RATE }
+setup { repeat 30 { spawn Mine {} }; Mine { depth = id } }
+rule dig { gold += sum(Mine where id == 1, yield); log "dug" }`;
+export const mint = (rest) => link(MINT, { charts: ["gold"], tick: 5, ...rest });
+
+/** What a user does on a page. Each action waits until the page has caught up with it. */
+export function userOf(page) {
+  const done = (action) => action.then(() => settled(page));
+  const press = (name) => done(page.getByRole("button", { name, exact: true }).first().click());
+  return {
+    page,
+    press,
+    visit: (to) => done(page.goto("about:blank").then(() => page.goto(`${server.url}#${to}`))),
+    reload: () => done(page.reload()),
+    text: (selector) => page.locator(selector).first().innerText(),
+    all: (selector) => page.locator(selector).allInnerTexts(),
+    click: (selector) => done(page.locator(selector).first().click()),
+    key: (key) => done(page.keyboard.press(key)),
+    type: (text) => done(page.keyboard.insertText(text)),
+    ask: (line) => done(page.fill("#line", line).then(() => page.press("#line", "Enter"))),
+    answer: (line) =>
+      done(page.fill("dialog input", line).then(() => page.press("dialog input", "Enter"))),
+    /** Replaces the text of the open file. */
+    async write(text) {
+      await page.focus(".cm-content");
+      await page.keyboard.press("ControlOrMeta+a");
+      await done(page.keyboard.insertText(text));
+    },
+    /** Returns the fragment of the link that Share copies. */
+    async share() {
+      await page.evaluate(() => {
+        navigator.clipboard.writeText = async (text) => Object.assign(window, { copied: text });
+      });
+      await press("Share");
+      const copied = await page.waitForFunction(() => window.copied);
+      return new URL(await copied.jsonValue()).hash.slice(1);
+    },
+  };
+}
+
+/**
+ * Defines a browser test, which also fails if the page throws, violates its content security policy
+ * or makes a request to another site.
+ */
+export function inPage(name, fragment, body, { browser = usual, skip, ...options } = {}) {
+  test(name, { skip }, async () => {
+    const context = await browser.newContext({ ...DESKTOP, ...options });
+    const page = await context.newPage();
+    const complaints = [];
+    const isOwn = (url) => url.replace(/^blob:/, "").startsWith(server.url);
+    page.on("pageerror", (error) => complaints.push(error));
+    page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
+    page.on("request", (request) => isOwn(request.url()) || complaints.push(request.url()));
+    const user = userOf(page);
+    try {
+      await user.visit(fragment);
+      await body(user);
+      assert.deepEqual(complaints, []);
+    } finally {
+      await context.close();
+    }
+  });
+}
