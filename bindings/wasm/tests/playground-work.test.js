@@ -336,3 +336,11 @@ inPage(
     await shows(user, "dd", "7,000");
   },
 );
+
+inPage("an edit from now on mends a run that a limit has stopped", mint(), async (user) => {
+  const rules = "global x = 0\nrule a { x += 1 }\nrule b every 3 { repeat 1e9 { x += 1 } }";
+  await user.visit(link(rules, { tick: 3, keepsPast: true }));
+  assert.equal(await user.text("#tick"), "2");
+  await user.write("global x = 0\nrule a { x += 10 }");
+  assert.deepEqual(await user.all("dd, #tick"), ["12", "3"]);
+});

@@ -37,13 +37,14 @@ export class CardView {
     const { entity } = card;
     const fields = (place: Card["fields"][number]["place"]) =>
       card.fields.filter((own) => own.place === place).map((own) => this.field(card, own, view));
+    const stats = fields("stats");
     const children = card.children.map((own) => row(own.kind, "", this.links(own), ""));
     patch(
       root,
-      this.title(card, actions),
+      this.title(card, actions, !board && !snapshot?.hasTurns && entity !== null),
       el("div", { className: "chips" }, ...(board && entity ? this.here(board, entity) : [])),
-      el("dl", { className: "stats" }, ...fields("stats")),
-      el("dl", { className: "facts" }, ...fields("facts")),
+      el("dl", { className: "stats" }, ...(stats.length > 1 ? stats : [])),
+      el("dl", { className: "facts" }, ...(stats.length > 1 ? [] : stats), ...fields("facts")),
       el("div", { className: "offers" }, ...this.offers(card)),
       el("dl", { className: "fields" }, ...fields("rest"), ...children),
     );
@@ -59,8 +60,9 @@ export class CardView {
     this.isWanted = true;
   }
 
-  private title(card: Card, actions: Action[]): HTMLElement {
+  private title(card: Card, actions: Action[], canClose: boolean): HTMLElement {
     const { entity, title, owners } = card;
+    const close = () => this.hands.look({ chosen: undefined });
     return el(
       "div",
       { className: "title" },
@@ -68,6 +70,7 @@ export class CardView {
       entity && !title.startsWith(entity.kind) && el("small", {}, entity.kind),
       ...owners.map((owner) => chip(owner, entity, this.hands)),
       this.claimButton(card, actions),
+      canClose && button({ className: "quiet", ariaLabel: "Close the card", onclick: close }, "×"),
     );
   }
 

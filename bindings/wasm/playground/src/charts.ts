@@ -1,6 +1,9 @@
 import uPlot from "uplot";
 import { button, byId, el, patch, prose } from "./dom.ts";
 import { rounded, short } from "./format.ts";
+import { sideColour } from "./map/colours.ts";
+import { isSame } from "./project.ts";
+import type { Link } from "./worker/shown.ts";
 import type { Chart } from "./worker/track.ts";
 
 const HEIGHT = 150;
@@ -16,11 +19,12 @@ export class Charts {
     };
   }
 
-  draw(charts: Chart[]): void {
+  /** The series of `sides` get the colours that they have on the map. */
+  draw(charts: Chart[], sides: Link[]): void {
     for (const card of this.cards.splice(charts.length)) card.remove();
     charts.forEach((chart, at) => {
       this.cards[at] ??= new Card();
-      this.cards[at].draw(chart, () => this.onRemove(chart.formula));
+      this.cards[at].draw(chart, sides, () => this.onRemove(chart.formula));
     });
   }
 }
@@ -28,6 +32,7 @@ export class Charts {
 class Card {
   plot?: uPlot;
   private series: Chart["series"] = [];
+  private isOfSides = false;
   private readonly caption = el("figcaption");
   private readonly canvas = el("div", { className: "plot" });
   private readonly legend = el("p", { className: "legend" });
@@ -51,7 +56,8 @@ class Card {
     return { width: Math.max(this.canvas.clientWidth, 100), height: HEIGHT };
   }
 
-  draw({ formula, series, note }: Chart, onclick: () => void): void {
+  draw({ formula, series, note }: Chart, sides: Link[], onclick: () => void): void {
+    this.isOfSides = series.some(({ entity }) => sides.some((side) => isSame(side.entity, entity)));
     const remove = button(
       { className: "quiet", ariaLabel: `Remove the chart of ${formula}`, onclick },
       "×",
@@ -75,13 +81,19 @@ class Card {
     this.root.remove();
   }
 
+  private colourOf(at: number): string {
+    return this.isOfSides ? sideColour(this.series[at]?.entity?.id) : colour(`c${at}`);
+  }
+
   /** Shows each series' value at the pointer, or its latest value if there is no pointer. */
   private drawLegend(): void {
     const pointed = this.plot?.cursor.idx ?? undefined;
     const entries = this.series.map(({ label, samples }, at) => {
       const sample = samples.at(pointed ?? -1);
       const value = el("b", {}, typeof sample === "number" ? rounded(sample) : "–");
-      return el("span", { className: `c${at}` }, label && `${label} `, value);
+      const entry = el("span", { className: `c${at}` }, label && `${label} `, value);
+      if (this.isOfSides) entry.style.setProperty("--colour", this.colourOf(at));
+      return entry;
     });
     patch(this.legend, ...entries, pointed !== undefined && el("small", {}, `tick ${pointed}`));
   }
@@ -94,7 +106,7 @@ class Card {
     };
     const steps = [1, 10, 100, 1000].flatMap((power) => [power, 2 * power, 5 * power]);
     const lines = Array.from({ length: count }, (_, at) => ({
-      stroke: () => colour(`c${at}`),
+      stroke: () => this.colourOf(at),
       fill: count === 1 ? () => `${colour("c0")}1a` : undefined,
       width: 1.75,
       points: { size: 4, space: 30 },

@@ -1,7 +1,7 @@
 // What the player did in a game: orders, and changes of the rules along the way.
 
 import type { Entity, Value } from "ordain";
-import type { Project, Source } from "./project.ts";
+import type { Source } from "./project.ts";
 
 /**
  * An entity as an order names it. An edit of the rules can give its id to another entity, so it is
@@ -62,17 +62,16 @@ export function sourceBefore(actions: Action[], last: Source): Source {
   return { files, mods };
 }
 
-/** Returns the actions with a mark that the rules change at the project's tick. */
-export function withRevision(project: Project): Action[] {
-  const { actions, tick } = project;
-  const past = actions.filter((action) => action.tick <= tick);
-  const future = actions.slice(past.length);
-  const orders = future.filter((action) => !isRevision(action));
+/** Returns the actions with a mark that the rules change at a tick. `last` holds the latest rules. */
+export function withRevision(actions: Action[], tick: number, last: Source): Action[] {
   // At tick 0 an edit starts the game afresh, so that a change of `setup` or of the data shows.
   if (tick === 0) return withoutRevisions(actions);
-  const last = past.at(-1);
-  if (isRevision(last) && last.tick === tick) return [...past, ...orders];
-  return [...past, { tick, until: sourceBefore(future, project) }, ...orders];
+  const past = actions.filter((action) => action.tick <= tick);
+  const future = actions.slice(past.length);
+  const orders = withoutRevisions(future);
+  const previous = past.at(-1);
+  if (isRevision(previous) && previous.tick === tick) return [...past, ...orders];
+  return [...past, { tick, until: sourceBefore(future, last) }, ...orders];
 }
 
 export function withoutRevisions(actions: Action[]): Action[] {

@@ -110,7 +110,7 @@ function draw(): void {
   document.body.classList.toggle("mapped", !!snapshot?.board);
   card.draw(snapshot, view, player.project.actions);
   drawMap();
-  charts.draw(snapshot?.charts ?? []);
+  charts.draw(snapshot?.charts ?? [], snapshot?.board?.sides ?? []);
   drawTables(snapshot, view, hands);
   // Hide the inspector while the rules have errors, because it would cover the error list.
   inspector.draw(view.subject, view.subject && isCompiled ? snapshot?.findings : undefined);

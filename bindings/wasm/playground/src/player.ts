@@ -85,11 +85,12 @@ export class Player {
   /** Changes the rules, for the whole game or from this tick on, as the project says. */
   edit(source: Partial<Source>, isTyped = false): void {
     const { keepsPast } = this.project;
+    const { project, snapshot } = this;
+    // A run that a limit has stopped is short of the project's tick, and goes on from where it is.
+    const tick = snapshot?.isOver ? Math.min(snapshot.tick, project.tick) : project.tick;
     // Rules that never compiled were never in force, so they get no place in the history.
     const isMarked = keepsPast && !this.isUnproven;
-    const actions = isMarked
-      ? withRevision({ ...this.project, actions: this.actions })
-      : this.actions;
+    const actions = isMarked ? withRevision(this.actions, tick, project) : this.actions;
     this.update({ ...source, actions });
     this.isUnproven = true;
     this.isPlaying &&= !keepsPast;

@@ -31,7 +31,7 @@ const STEPS = 24;
 const ramp = (share: number) => `hsl(${55 + 165 * share} ${70 - 15 * share}% ${88 - 55 * share}%)`;
 
 export function sideColour(id: number | undefined): string {
-  return id === undefined ? "#3d4654" : `hsl(${hue(id - 1)} 76% 40%)`;
+  return id === undefined ? "#3d4654" : `hsl(${hue(id - 1)} 72% 44%)`;
 }
 
 export function swatch(background: string, className = ""): HTMLElement {

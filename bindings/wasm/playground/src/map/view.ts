@@ -15,7 +15,7 @@ import { followGestures } from "./gestures.ts";
 import { Painter } from "./paint.ts";
 
 /** The pixels to a tile at which a player's own pieces are first shown. */
-const PLAYING_SCALE = 32;
+const PLAYING_SCALE = 30;
 /** More sides than this get no legend. */
 const MOST_SIDES = 12;
 const MOST_NEWS = 3;

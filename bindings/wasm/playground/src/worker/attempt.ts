@@ -25,7 +25,7 @@ export function problem(
   message: string,
   rest: Partial<Diagnostic> = {},
 ): Diagnostic {
-  return { severity, code, message, hints: [], rendered: message, ...rest };
+  return { severity, code, message, hints: [], display: message, rendered: message, ...rest };
 }
 
 /** The engine suggests raising a limit in the manifest, but the playground sets its own. */

@@ -61,7 +61,11 @@ export class Boards {
   /** `hash` is that of the world, and `grid` names the kind to show, if not the first. */
   of(game: Game, hash: string, grid: string | undefined, colour: string): Board | undefined {
     const { model, world } = game;
-    const kinds = model.grids.filter(({ name }) => world.count(name) <= MOST_TILES);
+    // By default the map is that of the largest kind with one entity to a place.
+    const size = (own: Kind) => (isGround(own) ? world.count(own.name) : 0);
+    const kinds = model.grids
+      .filter(({ name }) => world.count(name) <= MOST_TILES)
+      .sort((a, b) => size(b) - size(a));
     const kind = kinds.find(({ name }) => name === grid) ?? kinds[0];
     if (!kind) return undefined;
     if (this.survey?.model !== model || this.survey.kind !== kind) {
@@ -94,7 +98,7 @@ class Survey {
     const others = model.schema.kinds.filter((own) => own !== kind && !own.isContent);
     this.standing = others.flatMap((own) => {
       const link = model.linksOf(own.name).find(({ to }) => to === kind)?.field.name;
-      return link || (own.grid && !isGround(own)) ? { kind: own, link } : [];
+      return link || own.grid ? { kind: own, link } : [];
     });
     const lines = this.standing.flatMap((own) => this.lineOf(own.kind));
     const isHolder = (to: Kind) => to !== kind && (lines.includes(to) || model.isPlayable(to.name));
@@ -154,7 +158,11 @@ class Survey {
     const { tiles } = this.ground;
     const byId = new Map(tiles.map(({ id }, at) => [id, at]));
     const byPlace = new Map(tiles.map(({ x, y }, at) => [`${x} ${y}`, at]));
-    return this.standing.flatMap(({ kind, link }, sort) =>
+    // Another layer of tiles would only hide this one.
+    const isLayer = (kind: Kind) =>
+      isGround(kind) && this.mirror.rows(kind.name).size >= tiles.length;
+    const standing = this.standing.filter(({ kind }) => !isLayer(kind));
+    return standing.flatMap(({ kind, link }, sort) =>
       [...this.mirror.rows(kind.name)].flatMap(([id, row]) => {
         const [linked, { x, y }] = [row[link ?? ""], placeOf(kind, row)];
         const tile = isEntity(linked) ? byId.get(linked.id) : byPlace.get(`${x} ${y}`);

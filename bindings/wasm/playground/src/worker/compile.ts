@@ -36,15 +36,15 @@ export function problemsOfIdleMods({ files, mods }: Source, known: Diagnostic[])
     return found;
   };
   const all = modsOf(files);
-  const seen = new Set(known.map(({ rendered }) => rendered));
+  const seen = new Set(known.map(({ display }) => display));
   return all
     .filter((mod) => !mods.includes(mod))
     .flatMap((mod) => {
       const alone = check([...mods, mod]);
       // A mod may need another that is switched off too.
       const found = alone.some(({ code }) => code === "missing-dependency") ? check(all) : alone;
-      const fresh = found.filter(({ rendered }) => !seen.has(rendered));
-      for (const { rendered } of fresh) seen.add(rendered);
+      const fresh = found.filter(({ display }) => !seen.has(display));
+      for (const { display } of fresh) seen.add(display);
       const hint = `this is with the mod \`${mod}\`, which is switched off`;
       return fresh.map((own) => ({ ...own, hints: [...own.hints, hint] }));
     });

@@ -64,14 +64,14 @@ function many(changes: Change[], omitted: number): Effect {
 }
 
 function effect(game: Game, change: Change, isActor: boolean): Effect {
-  const { action, entity, key, name, before, after, rendered } = change;
+  const { action, entity, key, name, before, after, display } = change;
   if (action === "spawn") return { text: `New ${entity?.kind}`, amount: cut(`${key ?? ""}`) };
   const subject = entity ? shown(game, entity) : "";
   if (action === "destroy") return { text: `${subject} is gone` };
   const who = entity && !isActor ? `${subject} ` : "";
   if (action === "set")
     return { text: who + name, amount: difference(game, change, before, after) };
-  if (action !== "attach") return { text: cut(rendered) };
+  if (action !== "attach") return { text: cut(display) };
   return {
     text: `${who}gets \`${name}\``,
     amount: typeof after === "number" ? counted(after, "tick") : undefined,

@@ -1,11 +1,11 @@
 // What the page needs to know of a game's shape. All of it comes from the schema.
 
-import type { Rules, Schema, World } from "ordain";
+import type { FieldSchema, KindSchema, Rules, Schema, TypeSchema, World } from "ordain";
 
-export type Kind = Schema["kinds"][number];
-export type Field = Kind["fields"][number];
+export type Kind = KindSchema;
+export type Field = FieldSchema;
 export type Action = Schema["actions"][number];
-export type Type = Field["type"];
+export type Type = TypeSchema;
 
 /** A world, and the rules that it runs under. */
 export interface Game {
@@ -103,10 +103,9 @@ export class Model {
     return this.hasChoices(kind) || (kind !== null && this.takesActions(kind));
   }
 
-  /** The kinds that get a map. Those with one entity to a place come first. */
+  /** The kinds that get a map. */
   get grids(): Kind[] {
-    const all = this.schema.kinds.filter(({ grid }) => grid);
-    return [...all.filter(isGround), ...all.filter((kind) => !isGround(kind))];
+    return this.schema.kinds.filter(({ grid }) => grid);
   }
 
   /** Whether a value of this type can be pointed at on a map. */

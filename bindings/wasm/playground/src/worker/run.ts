@@ -1,6 +1,6 @@
 import { type Diagnostic, type Message, World } from "ordain";
 import { type Action, isRevision, type Order, sourceBefore } from "../history.ts";
-import { isSame, MOST_TICKS, type Project, type Source } from "../project.ts";
+import { isSame, MOST_TICKS, type Project } from "../project.ts";
 import { attempt } from "./attempt.ts";
 import { Claims } from "./claims.ts";
 import { compile } from "./compile.ts";
@@ -35,6 +35,8 @@ export class Run implements Game {
   log: LogLine[] = [];
   /** The errors that ended the run. Empty while the run can continue. */
   errors: Diagnostic[] = [];
+  /** What was cut or dropped when the world was started, or in an edit since the last tick. */
+  warnings: Diagnostic[];
   /** The duration of a tick, as an exponential moving average. */
   milliseconds?: number;
   /** The places of the recorded orders that could not be given. */
@@ -57,6 +59,7 @@ export class Run implements Game {
     this.due = [...project.actions];
     this.model = this.nextRules();
     this.world = new World(this.model.rules, { seed: project.seed });
+    this.warnings = this.world.warnings;
     this.tracks = project.charts.map((formula) => new Track(formula));
     this.settle();
   }
@@ -105,6 +108,7 @@ export class Run implements Game {
     this.previous?.free();
     this.previous = before;
     this.handover = undefined;
+    if (this.done.some(isRevision)) this.warnings = [];
     this.settle();
   }
 
@@ -163,7 +167,7 @@ export class Run implements Game {
   }
 
   private nextRules(): Model {
-    const source: Source | undefined = this.due.find(isRevision)?.until;
+    const source = this.due.find(isRevision)?.until;
     return source ? new Model(compile(source)) : this.latest;
   }
 
@@ -175,7 +179,7 @@ export class Run implements Game {
     const model = this.nextRules();
     const world = new World(model.rules, { save: this.handover, dropUnknown: true });
     for (const old of [this.world, this.previous, this.model.rules]) old?.free();
-    Object.assign(this, { model, world, previous: undefined });
+    Object.assign(this, { model, world, warnings: world.warnings, previous: undefined });
     for (const track of this.tracks) track.retry();
   }
 

@@ -148,7 +148,7 @@ export class Session {
       log: run.log,
       misfits: run.misfits,
       renamed: run.renamed.splice(0),
-      problems: [...run.errors, ...world.warnings, ...world.faults],
+      problems: [...run.errors, ...run.warnings, ...world.faults],
       findings: view.subject && inspect(run, run.previous, view.subject),
     };
   }

@@ -1,4 +1,4 @@
-import type { Value } from "ordain";
+import type { Entity, Value } from "ordain";
 import { attempt } from "./attempt.ts";
 import type { Game } from "./model.ts";
 import { isEntity, shown } from "./shown.ts";
@@ -9,7 +9,7 @@ const MOST_SERIES = 8;
 export interface Chart {
   formula: string;
   /** Each series has a sample for every tick from 0, which is null where it had no value. */
-  series: { label: string; samples: (number | null)[] }[];
+  series: { label: string; entity?: Entity; samples: (number | null)[] }[];
   /** A note for the user on which values are not charted, and why. */
   note: string;
 }
@@ -60,7 +60,8 @@ export class Track {
       const key = JSON.stringify(isNamed ? element : at);
       if (!this.series.has(key) && this.series.size < MOST_SERIES) {
         const label = isNamed ? shown(game, element) : isList ? `[${at}]` : "";
-        this.series.set(key, { label, samples: Array(tick).fill(null) });
+        const entity = isEntity(element) ? element : undefined;
+        this.series.set(key, { label, entity, samples: Array(tick).fill(null) });
       }
       const series = this.series.get(key);
       if (series) series.samples[tick] = Number(item);
