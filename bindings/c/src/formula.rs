@@ -148,10 +148,17 @@ extern "C" fn ordain_context_new(dialect: Text, context: Out<Box<CContext>>) -> 
     give(context, || {
         Ok(CContext::new(Context::new(match dialect.get()? {
             "ordain" => Dialect::Ordain,
+            #[cfg(feature = "dialects")]
             "silvertree" => Dialect::SilverTree,
+            #[cfg(feature = "dialects")]
             "globe" => Dialect::Globe,
-            other => {
+            other if cfg!(feature = "dialects") => {
                 return Err(misuse(format!("`{other}` is not `ordain`, `silvertree` or `globe`")));
+            }
+            other => {
+                let message =
+                    format!("`{other}` is not `ordain`, and this build has no `dialects`");
+                return Err(misuse(message));
             }
         })))
     })

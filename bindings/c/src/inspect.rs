@@ -1,4 +1,4 @@
-//! Finding out what went wrong: traces, differences, tables, and a tick that reports its phases.
+//! Finding out what went wrong: traces, differences, and a tick that reports its phases.
 
 use std::ffi::c_void;
 
@@ -62,14 +62,5 @@ extern "C" fn ordain_world_diff(
     give(list, || {
         let diff = Diff::of_saves(&needed!(earlier)?.try_save()?, &needed!(later)?.try_save()?)?;
         Ok(Record::of(diff.changes()).into())
-    })
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn ordain_world_to_csv(world: Option<&World>, kind: Text, csv: Out<CValue>) -> Status {
-    give(csv, || {
-        let (world, mut bytes) = (needed!(world)?, Vec::new());
-        world.write_table(world.rules().kind(kind.get()?)?, &mut bytes)?;
-        Ok(Value::from(&*String::from_utf8_lossy(&bytes)).into())
     })
 }

@@ -17,10 +17,14 @@ mod formula;
 mod gathering;
 mod host;
 mod inspect;
+#[cfg(feature = "fluent")]
+mod languages;
 mod pointers;
 mod query;
 mod records;
 mod rules;
+#[cfg(feature = "tables")]
+mod tables;
 mod value;
 mod world;
 

@@ -9,11 +9,6 @@ use crate::value::CValue;
 use crate::world::terminated_hex;
 
 #[unsafe(no_mangle)]
-extern "C" fn ordain_rules_load(folder: Text, rules: Out<Box<Rules>>) -> Status {
-    give(rules, || Rules::load(folder.get()?).map(Box::new))
-}
-
-#[unsafe(no_mangle)]
 extern "C" fn ordain_rules_compile(text: Text, rules: Out<Box<Rules>>) -> Status {
     give(rules, || Rules::compile(text.get()?).map(Box::new))
 }

@@ -5,10 +5,22 @@ use crate::sandbox::{Sandbox, WARNS, json_lines};
 const TYPOS: &str = "global gold: int\nrule a { golt += 1 }\nrule b { gold += tik }";
 
 #[test]
-fn a_clean_game_gets_one_line_or_no_json() {
+fn a_clean_game_gets_its_digest_or_no_json() {
     let game = Sandbox::game("global gold: int\nrule a { gold += 1 }");
-    assert_eq!(game.run("check g").exits(0).prints("g 1.0.0: no problems found\n").err, "");
+    let found = json_lines(&game.out("check g --json --digest"));
+    let digest = found[0]["digest"].as_str().unwrap();
+    let lines = format!("g 1.0.0: no problems found\nDigest: {digest}\n");
+    assert_eq!(game.run("check g").exits(0).prints(&lines).err, "");
     assert_eq!(game.run("check g --json --strict").exits(0).prints("").err, "");
+}
+
+#[test]
+fn the_digest_follows_the_rules_and_not_their_layout() {
+    let digests = |rules| Sandbox::game(rules).out("check g --digest");
+    let plain = digests("global gold: int\nrule a { gold += 1 }");
+    assert!(plain.ends_with("  g\n"), "{plain}");
+    assert_eq!(plain, digests("# Coins.\nglobal gold: int\nrule a {\n  gold += 1\n}"));
+    assert_ne!(plain, digests("global gold: int\nrule a { gold += 2 }"));
 }
 
 #[test]
