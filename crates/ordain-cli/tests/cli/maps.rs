@@ -90,7 +90,7 @@ fn a_formula_that_colours_nothing_is_an_error_before_any_tick() {
         game.run(&format!("run g --report r.html --colour-by {formula}")).exits(1).notes(message);
         assert!(!game.path("r.html").exists());
     }
-    Sandbox::game(PLAIN).run("run g --colour-by crop").exits(2).notes("--report");
+    Sandbox::game(PLAIN).run("run g --colour-by crop").exits(2).notes("not provided:\n  --report");
 }
 
 #[test]

@@ -8,7 +8,7 @@ content Law { cost: int = 5; needs: set Law; toll: int by Good }
 # Counts <b>heads</b>,
 # by `size`.
 Law "Census </a>" { cost = 500 }
-Law "Levy" { needs = ["Census </a>"]; toll["iron"] = 3 }
+Law "Levy" { needs = ["Census </a>"]; toll = [0, 3] }
 kind Nation { name: key; held laws: set Law; most: int }
 # A place to live.
 kind Town { nation: parent Nation; size: int = 2 in 1..nation.most # in thousands
