@@ -748,6 +748,13 @@ ORDAIN_CHECKED ordain_error *ordain_context_compile(const ordain_context *contex
                                                     ordain_formula **formula);
 void ordain_context_free(ordain_context *context);
 
+/* ---- Other runtimes ----------------------------------------------------------------------- */
+
+/* Keeps every thread on its own stack from now on, as Mono's garbage collectors require. Work that
+ * needs more stack runs on a new thread, while the caller waits. Call it before anything else, and
+ * only if you never call Ordain from a fibre. */
+void ordain_keep_to_thread_stacks(void);
+
 #ifdef __cplusplus
 }
 #endif

@@ -23,6 +23,7 @@ mod pointers;
 mod query;
 mod records;
 mod rules;
+mod stacks;
 #[cfg(feature = "tables")]
 mod tables;
 mod value;

@@ -59,7 +59,7 @@ endif()
 # Checks that a program prints the text of a file.
 function(prints name expected)
   add_test(NAME ${name} COMMAND bash -o pipefail -c "\"$@\" | diff --strip-trailing-cr \"$0\" -"
-           "${expected}" ${valgrind} $<TARGET_FILE:${name}>)
+           "${expected}" ${runner} $<TARGET_FILE:${name}>)
 endfunction()
 
 program(transcript shared transcript.c check.c)
@@ -76,9 +76,3 @@ foreach(word first view)
   program(guide_${word} static "${CMAKE_CURRENT_BINARY_DIR}/guide_${word}.c")
   prints(guide_${word} guide_${word}.txt)
 endforeach()
-<<<<<<< HEAD
-=======
-program(guide static "${CMAKE_CURRENT_BINARY_DIR}/guide.c")
-add_test(NAME guide COMMAND bash -o pipefail -c "\"$@\" | diff --strip-trailing-cr guide.text -" --
-         ${runner} $<TARGET_FILE:guide>)
->>>>>>> 5e40b52 (wip)

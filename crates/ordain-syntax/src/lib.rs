@@ -42,6 +42,6 @@ pub use render::printable;
 pub use reporter::{Report, Reporter};
 pub use sheet::{Position, Sheet, Stored};
 pub use source::{Source, Span};
-pub use stack::{Deep, fixed_stack_levels, with_large_stack, with_stack};
+pub use stack::{Deep, fixed_stack_levels, keep_to_thread_stacks, with_large_stack, with_stack};
 pub use suggest::nearest;
 pub use words::{is_name, is_name_part, is_name_start, is_space, quoted};

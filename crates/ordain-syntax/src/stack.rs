@@ -2,11 +2,12 @@
 //!
 //! The size of the caller's stack cannot be known: it may be a fibre's, which can lie anywhere,
 //! even inside the thread's own stack. So a recursion uses only a little of it, and then switches
-//! to a stack allocated here. Shallow rules never switch, which suits hosts whose runtimes inspect
-//! the stack.
+//! to a stack allocated here. A host whose runtime inspects the stack can turn this off with
+//! [`keep_to_thread_stacks`].
 
 use std::cell::Cell;
 use std::ops::Deref;
+use std::sync::OnceLock;
 
 /// How much of the caller's stack a recursion may take before it switches.
 const BORROWED: usize = 16 << 10;
@@ -35,6 +36,18 @@ impl Window {
 thread_local! {
     static WINDOW: Cell<Window> = const { Cell::new(Window::CLOSED) };
     static LEVELS: Cell<u32> = const { Cell::new(0) };
+}
+
+/// Runs the work on a new thread with a stack of so many bytes, and waits for it.
+type RunOnThread = fn(usize, &mut dyn FnMut());
+
+static RUN_ON_THREAD: OnceLock<RunOnThread> = OnceLock::new();
+
+/// From now on, keeps every thread on its own stack, as Mono's garbage collectors require. Work
+/// that does not fit there is given to `run_on_thread`, with the size of the stack that it needs.
+/// The process must then no longer call Ordain from a fibre.
+pub fn keep_to_thread_stacks(run_on_thread: RunOnThread) {
+    RUN_ON_THREAD.get_or_init(|| run_on_thread);
 }
 
 /// Runs one level of a recursion over a tree, on another stack if this one may be nearly full.
@@ -107,12 +120,22 @@ fn erased<T>(work: impl FnOnce() -> T, run: fn(&mut dyn FnMut())) -> T {
     result.expect("the work is run once")
 }
 
+/// Returns how much of the thread's own stack a recursion may take.
+fn room_on_thread() -> usize {
+    stacker::remaining_stack().unwrap_or(0).saturating_sub(RESERVE)
+}
+
 fn borrow_stack(work: &mut dyn FnMut()) {
-    in_window(BORROWED, work);
+    let room = RUN_ON_THREAD.get().map_or(0, |_| room_on_thread());
+    in_window(room.max(BORROWED), work);
 }
 
 fn switch_stack(work: &mut dyn FnMut()) {
-    on_own_stack(&mut || in_window(OWN - RESERVE, work));
+    match RUN_ON_THREAD.get() {
+        None => on_own_stack(&mut || in_window(OWN - RESERVE, work)),
+        Some(_) if room_on_thread() >= OWN - RESERVE => in_window(room_on_thread(), work),
+        Some(run_on_thread) => run_on_thread(OWN, &mut || in_window(OWN - RESERVE, work)),
+    }
 }
 
 fn in_window(size: usize, work: &mut dyn FnMut()) {

@@ -131,7 +131,9 @@ pub use ordain_exec::{
     Entity, Explanation, Failure, Fault, Input, Message, Object, Offer, PlanNode, Role, StatLine,
     Taken, Term, Tooltip, TooltipLine, Value, Write,
 };
-pub use ordain_syntax::{Diagnostic, Severity, Source, printable, with_large_stack};
+pub use ordain_syntax::{
+    Diagnostic, Severity, Source, keep_to_thread_stacks, printable, with_large_stack,
+};
 pub use overrides::Override;
 pub use package::Mod;
 pub use query::{Effect, Query, Script};
