@@ -43,7 +43,14 @@ impl From<Object> for Datum {
 impl Datum {
     /// Makes a list of words. It is quicker than `collect`, which tests for sharing at each element.
     pub fn of_words(words: &[u32]) -> Self {
-        Self::List(words.iter().copied().map(Self::Word).collect::<Vec<_>>().into())
+        const FEW: usize = 8;
+        if words.len() > FEW {
+            return Self::List(words.iter().copied().map(Self::Word).collect::<Vec<_>>().into());
+        }
+        // A short list is made on the stack, which saves one of two allocations.
+        let word = |at| Self::Word(words.get(at).copied().unwrap_or(0));
+        let few = std::mem::ManuallyDrop::new(std::array::from_fn::<_, FEW, _>(word));
+        Self::List(few[..words.len()].into())
     }
 
     /// The `null` of the type `any`.

@@ -60,6 +60,13 @@ impl Meter {
         self.charge(size.saturating_mul(steps)).map(|()| size)
     }
 
+    /// Makes a list of words, and treats it as [`Self::admit`] does.
+    #[inline]
+    pub fn admit_words(&mut self, words: &[u32]) -> Result<Datum, Limit> {
+        self.charge_each(words.len(), Self::ELEMENT)?;
+        self.allow(words.len() as u64).map(|()| Datum::of_words(words))
+    }
+
     /// Charges for a new value, and checks its size.
     pub fn admit(&mut self, value: Datum) -> Result<Datum, Limit> {
         let size = self.scan(&value)?;

@@ -1,13 +1,13 @@
 //! Reads of sets, lists and keyed fields.
 
-use ordain_builtins::{Cause, Datum, Meter};
-use ordain_check::FieldId;
-use ordain_check::tree::{Access, Expr};
+use ordain_builtins::{Builtin, Cause, Datum, Meter, table};
+use ordain_check::tree::{Access, Expr, ExprKind};
+use ordain_check::{FieldId, Repr};
 use ordain_world::State;
 
-use super::code::code;
+use super::code::{Form, code};
 use super::compile::Compiler;
-use super::operand::{Operand, read};
+use super::operand::{Operand, bare, read};
 use super::{Code, Cx, Failed, call};
 
 /// Reads a set, list or keyed field of the entity in `slot`. `argument` is the member, the index or
@@ -42,7 +42,12 @@ pub fn value(
     found.ok_or(Cause::ReadThroughNone)
 }
 
-pub(super) fn compile(with: Compiler, access: Access, field: FieldId, args: &[Expr]) -> Code {
+pub(super) fn compile<T: Form>(
+    with: Compiler,
+    access: Access,
+    field: FieldId,
+    args: &[Expr],
+) -> Code {
     if let (Access::Contains, [entity, member], false) = (access, args, with.outlasts_faults(args))
     {
         let [entity, member] = [entity, member].map(|arg| Operand::<u32>::new(with, arg));
@@ -66,8 +71,27 @@ pub(super) fn compile(with: Compiler, access: Access, field: FieldId, args: &[Ex
         let args = &cx.scratch.stack[places];
         let value = value(cx.state, access, field, args[0].word(), &args[args.len() - 1])?;
         cx.scratch.meter.charge_each(value.list().len(), Meter::ELEMENT)?;
-        Ok(value)
+        Ok(T::from_owned(value))
     })
+}
+
+/// Compiles `x in entity.list` so that the list is searched where it lies. Returns `None` for any
+/// other call.
+pub(super) fn list_contains(with: Compiler, builtin: &Builtin, args: &[Expr]) -> Option<Code> {
+    let ([member, list, _], None) = (args, with.traced) else { return None };
+    let &ExprKind::Field(ref entity, field) = &bare(list).kind else { return None };
+    let are_words = [&member.ty, list.ty.element()?].iter().all(|ty| ty.repr() == Repr::Word);
+    if !std::ptr::eq(builtin, &table::CONTAINS) || !are_words || !entity.cost.is_plain {
+        return None;
+    }
+    let [member, entity] = [member, entity].map(|arg| Operand::<u32>::new(with, arg));
+    Some(code(move |cx| {
+        let (member, slot) = (member.get(cx)?, entity.get(cx)?);
+        let list = cx.state.column(field).word_lists().get(slot);
+        let list = list.ok_or_else(|| cx.fail(Cause::ReadThroughNone))?;
+        let charged = cx.scratch.meter.charge(list.len() as u64);
+        cx.check(charged).map(|()| u32::from(list.contains(&member)))
+    }))
 }
 
 /// Reads a whole set or list, which makes a copy of it.

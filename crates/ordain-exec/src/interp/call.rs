@@ -11,25 +11,25 @@ use ordain_check::{FieldId, Type};
 use super::Budget;
 use super::code::{Form, code};
 use super::compile::Compiler;
-use super::operand::{Operand, bare};
-use super::{Code, Cx, Failed, NodeId, Scalar, overwrite};
+use super::operand::{AnyOperand, Operand, bare};
+use super::{Code, Cx, Failed, NodeId, Scalar, access};
 use crate::value::Value;
 
 /// The arguments of a call.
 struct Arguments {
-    codes: Vec<Code>,
+    operands: Vec<AnyOperand>,
     runs_all: bool,
 }
 
 impl Arguments {
     fn new(with: Compiler, args: &[Expr]) -> Self {
-        let codes = args.iter().map(|arg| with.code(arg)).collect();
-        Self { codes, runs_all: with.outlasts_faults(args) }
+        let operands = args.iter().map(|arg| AnyOperand::new(with, arg)).collect();
+        Self { operands, runs_all: with.outlasts_faults(args) }
     }
 
     /// Evaluates the arguments into `room` new stack entries, and calls `then` with their index
     /// range.
-    #[inline]
+    #[inline(always)]
     fn stacked<T>(
         &self,
         cx: &mut Cx,
@@ -37,11 +37,9 @@ impl Arguments {
         then: impl FnOnce(&mut Cx, Range<usize>) -> Result<T, Failed>,
     ) -> Result<T, Failed> {
         let before = cx.scratch.reserve(room);
-        let places = before.top..before.top + self.codes.len();
-        let stacked = self.codes.iter().enumerate().try_for_each(|(at, arg)| {
-            let value = arg.datum(cx).map_err(|failed| self.after_fault(cx, at, failed))?;
-            overwrite(&mut cx.scratch.stack[places.start + at], value);
-            Ok(())
+        let places = before.top..before.top + self.operands.len();
+        let stacked = self.operands.iter().enumerate().try_for_each(|(at, arg)| {
+            arg.store(cx, places.start + at).map_err(|failed| self.after_fault(cx, at, failed))
         });
         let result = stacked.and_then(|()| then(cx, places));
         cx.scratch.leave(before);
@@ -50,7 +48,7 @@ impl Arguments {
 
     #[cold]
     fn after_fault(&self, cx: &mut Cx, faulted: usize, failed: Failed) -> Failed {
-        let later = self.codes[faulted + 1..].iter().filter(|_| self.runs_all);
+        let later = self.operands[faulted + 1..].iter().filter(|_| self.runs_all);
         later.fold(failed, |failed, arg| cx.despite(failed, |cx| arg.datum(cx)))
     }
 }
@@ -63,16 +61,18 @@ pub fn with_args<T: Form>(
 ) -> Code {
     let args = Arguments::new(with, args);
     code(move |cx| {
-        args.stacked(cx, args.codes.len() as u32, |cx, places| {
+        args.stacked(cx, args.operands.len() as u32, |cx, places| {
             body(cx, places).map_err(|cause| cx.fail(cause))
         })
     })
 }
 
-pub fn builtin(with: Compiler, builtin: &'static Builtin, args: &[Expr]) -> Code {
+pub fn builtin<T: Form>(with: Compiler, builtin: &'static Builtin, args: &[Expr]) -> Code {
     let Body::Math(math) = builtin.body else {
-        return with_args(with, args, |cx, args| {
-            builtin.call(&cx.scratch.stack[args], &mut cx.scratch.meter)
+        return access::list_contains(with, builtin, args).unwrap_or_else(|| {
+            with_args(with, args, |cx, args| {
+                builtin.call(&cx.scratch.stack[args], &mut cx.scratch.meter).map(T::from_owned)
+            })
         });
     };
     let runs_all = with.outlasts_faults(args);
@@ -81,6 +81,7 @@ pub fn builtin(with: Compiler, builtin: &'static Builtin, args: &[Expr]) -> Code
         [a] => return of_numbers(with, builtin, math, [a]),
         [a, b] => return of_numbers(with, builtin, math, [a, b]),
         [a, b, c] => return of_numbers(with, builtin, math, [a, b, c]),
+        [a, b, c, d] => return of_numbers(with, builtin, math, [a, b, c, d]),
         _ => {}
     }
     let args: Vec<_> = args.iter().map(|arg| Operand::<f64>::new(with, arg)).collect();
@@ -182,6 +183,15 @@ pub fn function<T: Form>(with: Compiler, node: NodeId, function: &Function, args
     let (args, locals) = (Arguments::new(with, args), function.header.locals);
     let steps = if function.is_inlined() { 0 } else { function.body.row_steps() };
     let line = function.header.line.map(|_| function.index as u32);
+    if steps == 0 && function.body.cost.remembered == 0 {
+        // There is nothing to charge, and no aggregate needs the call in its path.
+        return code(move |cx| {
+            args.stacked(cx, locals, |cx, places| {
+                cx.scratch.region.base = places.start;
+                T::run(&body, cx).map_err(|failed| blame(cx, failed, line))
+            })
+        });
+    }
     code(move |cx| {
         let charged = cx.scratch.meter.charge(steps);
         cx.check(charged)?;

@@ -35,6 +35,12 @@ impl Code {
 /// three.
 pub trait Form: Clone + Send + Sync + 'static {
     fn from_datum(datum: &Datum) -> Self;
+
+    #[inline(always)]
+    fn from_owned(datum: Datum) -> Self {
+        Self::from_datum(&datum)
+    }
+
     /// Reads `slot` from a column of any type. Returns `None` for the slot of an empty link.
     #[inline(never)]
     fn read_any(column: &Column, slot: u32) -> Option<Self> {
@@ -120,6 +126,11 @@ impl Form for Datum {
     #[inline]
     fn from_datum(datum: &Datum) -> Self {
         datum.clone()
+    }
+
+    #[inline(always)]
+    fn from_owned(datum: Datum) -> Self {
+        datum
     }
 
     fn code(run: Run<Self>) -> Code {

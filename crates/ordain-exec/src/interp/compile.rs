@@ -8,7 +8,7 @@ use ordain_check::{Repr, Type};
 use ordain_syntax::{Source, with_stack};
 
 use super::code::{Form, Run, code};
-use super::operand::{Operand, read};
+use super::operand::{AnyOperand, Operand, read};
 use super::{
     AggregateCode, Code, Cx, Failed, Library, NodeId, Scalar, access, call, draw, held_lines,
     switch,
@@ -85,7 +85,7 @@ fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
                 access::whole_list(cx, field, slot)
             })
         }
-        ExprKind::Access(access, field, args) => access::compile(with, *access, *field, args),
+        ExprKind::Access(access, field, args) => access::compile::<T>(with, *access, *field, args),
         ExprKind::Switch(switch) => switch::compile::<T>(with, switch),
         &ExprKind::Field(ref entity, field) => {
             let entity = Operand::<u32>::new(with, entity);
@@ -123,22 +123,25 @@ fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
         },
         ExprKind::Reason(condition, _) => with.code(condition),
         ExprKind::Not(inner) => {
-            let inner = closure::<u32>(with, inner);
-            code(move |cx| Ok(inner(cx)? ^ 1))
+            let inner = Operand::<u32>::new(with, inner);
+            code(move |cx| Ok(inner.get(cx)? ^ 1))
         }
         ExprKind::And(pair) | ExprKind::Or(pair) => {
             let deciding = u32::from(matches!(kind, ExprKind::Or(_)));
+            let Some(aside) = with.aside(&pair[1]) else {
+                let [a, b] = pair.each_ref().map(|part| Operand::<u32>::new(with, part));
+                return code(
+                    move |cx| if a.get(cx)? == deciding { Ok(deciding) } else { b.get(cx) },
+                );
+            };
             let [a, b] = pair.each_ref().map(|part| closure::<u32>(with, part));
-            match with.aside(&pair[1]) {
-                None => code(move |cx| if a(cx)? == deciding { Ok(deciding) } else { b(cx) }),
-                Some(aside) => code(move |cx| {
-                    if a(cx)? != deciding {
-                        return b(cx);
-                    }
-                    aside.run(cx, &b);
-                    Ok(deciding)
-                }),
-            }
+            code(move |cx| {
+                if a(cx)? != deciding {
+                    return b(cx);
+                }
+                aside.run(cx, &b);
+                Ok(deciding)
+            })
         }
         ExprKind::If(parts) if with.traced.is_none() => {
             let condition = Operand::<u32>::new(with, &parts[0]);
@@ -166,18 +169,19 @@ fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
             }
         }
         ExprKind::Let(bindings, body) => {
-            let bindings: Vec<_> =
-                bindings.iter().map(|(local, value)| (*local, with.code(value))).collect();
+            let bindings: Vec<_> = bindings
+                .iter()
+                .map(|(local, value)| (*local, AnyOperand::new(with, value)))
+                .collect();
             let body = closure::<T>(with, body);
             code(move |cx| {
                 for (local, value) in &bindings {
-                    let value = value.datum(cx)?;
-                    cx.set(*local, value);
+                    value.store(cx, cx.scratch.region.base + local.0 as usize)?;
                 }
                 body(cx)
             })
         }
-        ExprKind::Builtin(builtin, args) => call::builtin(with, builtin, args),
+        ExprKind::Builtin(builtin, args) => call::builtin::<T>(with, builtin, args),
         ExprKind::Call(function, args) => {
             call::function::<T>(with, NodeId::of(expr), function, args)
         }
@@ -209,7 +213,7 @@ fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
                 .unwrap_or(aggregate);
             let aggregate = AggregateCode::new(with, Arc::clone(aggregate), expr.ty.clone());
             let node = NodeId::of(expr);
-            code(move |cx| cx.inside(&[node], |cx| aggregate.run(cx)))
+            code(move |cx| cx.inside(&[node], |cx| aggregate.run(cx)).map(T::from_owned))
         }
     }
 }

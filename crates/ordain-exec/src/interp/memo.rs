@@ -10,8 +10,10 @@ use std::hash::{Hash, Hasher};
 use ordain_builtins::{Cause, Datum};
 use ordain_check::FieldId;
 use ordain_check::tree::Expr;
+use ordain_world::State;
 use smallvec::SmallVec;
 
+use super::dependencies::Dependencies;
 use crate::Map;
 use crate::logical::Writes;
 
@@ -29,7 +31,7 @@ pub enum Retention {
     Statement,
     /// Not at all, as the statement runs for a single row.
     Nothing,
-    /// Until a field that the aggregate reads is written. Used inside `one by one`.
+    /// Until something that the aggregate reads changes. Used inside `one by one` and `take`.
     UntilWritten,
 }
 
@@ -41,9 +43,8 @@ pub struct Memo {
     pub path: CallPath,
     /// The number of uses of cached aggregates in the running expression.
     uses: usize,
-    /// The results cached inside `one by one`, by the aggregate's address, with the `clock` at
-    /// which its first result was computed.
-    kept: Map<usize, (u64, Results)>,
+    /// The results cached inside `one by one`, by the aggregate's address.
+    kept: Map<usize, Kept>,
     kept_entries: usize,
     /// Counts the writes inside `one by one`.
     clock: u64,
@@ -62,10 +63,19 @@ pub struct NodeId(usize);
 pub type Outcome = Result<Datum, Cause>;
 pub type Inputs = SmallVec<[Input; 2]>;
 
+struct Kept {
+    /// The `clock` at which the first result was computed.
+    since: u64,
+    /// The [`Dependencies::turnover`] at that time.
+    turnover: u64,
+    results: Results,
+}
+
 struct Results {
     /// The latest result, kept even when the memo is full, so that consecutive rows with equal
     /// inputs can always be computed once.
     latest: (Inputs, Outcome),
+    is_latest_costly: bool,
     earlier: Map<Inputs, Outcome>,
     /// The size of `earlier` in entries. A result that is a long list counts as several.
     entries: usize,
@@ -91,7 +101,12 @@ impl CallPath {
 
 impl Results {
     fn new(inputs: Inputs, outcome: Outcome) -> Self {
-        Self { latest: (inputs, outcome), earlier: Map::default(), entries: 0 }
+        Self {
+            latest: (inputs, outcome),
+            is_latest_costly: true,
+            earlier: Map::default(),
+            entries: 0,
+        }
     }
 
     #[inline]
@@ -127,13 +142,19 @@ impl Memo {
         self.by_use.get(&self.path)?.get(inputs)
     }
 
-    pub fn insert(&mut self, inputs: Inputs, outcome: Outcome) {
+    /// Caches a result. Unless it `is_costly`, the next result may replace it.
+    pub fn insert(&mut self, inputs: Inputs, outcome: Outcome, is_costly: bool) {
         match self.by_use.get_mut(&self.path) {
             Some(results) => {
                 let is_room = results.entries.saturating_mul(self.uses.max(1)) < MOST_ENTRIES;
-                results.insert(inputs, outcome, is_room);
+                let keeps_latest = std::mem::replace(&mut results.is_latest_costly, is_costly);
+                results.insert(inputs, outcome, is_room && keeps_latest);
             }
-            None => drop(self.by_use.insert(self.path, Results::new(inputs, outcome))),
+            None => {
+                let results =
+                    Results { is_latest_costly: is_costly, ..Results::new(inputs, outcome) };
+                self.by_use.insert(self.path, results);
+            }
         }
     }
 
@@ -153,16 +174,24 @@ impl Memo {
         (self.retention, self.path) = Default::default();
     }
 
-    /// Returns the cached result of an aggregate for `inputs`. If a field in `reads` has been
-    /// written since, drops all of the aggregate's results and returns `None`.
+    /// Returns whether any result of an aggregate is kept.
+    #[inline]
+    pub fn keeps(&self, aggregate: usize) -> bool {
+        self.kept.contains_key(&aggregate)
+    }
+
+    /// Returns the cached result of an aggregate for `inputs`. If anything that it depends on has
+    /// changed since, drops all of the aggregate's results and returns `None`.
     pub fn get_kept(
         &mut self,
         aggregate: usize,
-        reads: &[FieldId],
+        (reads, state): (&Dependencies, &State),
         inputs: &Inputs,
     ) -> Option<Outcome> {
-        let (since, results) = self.kept.get(&aggregate)?;
-        if reads.iter().any(|field| self.written.get(field.index()).is_some_and(|at| at > since)) {
+        let Kept { since, turnover, results } = self.kept.get(&aggregate)?;
+        let is_written =
+            |field: &FieldId| self.written.get(field.index()).is_some_and(|at| at > since);
+        if reads.fields.iter().any(is_written) || reads.turnover(state) != *turnover {
             self.kept_entries -= results.entries;
             self.kept.remove(&aggregate);
             return None;
@@ -170,13 +199,16 @@ impl Memo {
         results.get(inputs).cloned()
     }
 
-    pub fn keep(&mut self, aggregate: usize, inputs: Inputs, outcome: Outcome) {
+    pub fn keep(&mut self, aggregate: usize, turnover: u64, inputs: Inputs, outcome: Outcome) {
         match self.kept.get_mut(&aggregate) {
-            Some((_, results)) => {
+            Some(Kept { results, .. }) => {
                 self.kept_entries +=
                     results.insert(inputs, outcome, self.kept_entries < MOST_KEPT_ENTRIES);
             }
-            None => drop(self.kept.insert(aggregate, (self.clock, Results::new(inputs, outcome)))),
+            None => {
+                let results = Results::new(inputs, outcome);
+                self.kept.insert(aggregate, Kept { since: self.clock, turnover, results });
+            }
         }
     }
 

@@ -8,6 +8,7 @@ mod call;
 mod code;
 mod compile;
 mod convert;
+mod dependencies;
 mod draw;
 mod explanation;
 mod held_lines;
@@ -211,6 +212,17 @@ impl Scratch {
     #[inline(always)]
     pub fn set_scalar(&mut self, local: Local, value: Scalar) {
         overwrite_with_scalar(self.local_mut(local), value);
+    }
+
+    #[inline(always)]
+    pub fn set_copy(&mut self, local: Local, value: &Datum) {
+        match *value {
+            Datum::Number(number) => self.set_scalar(local, Scalar::Number(number)),
+            Datum::Word(word) => self.set_scalar(local, Scalar::Word(word)),
+            Datum::Text(_) | Datum::List(_) | Datum::Object(_) => {
+                *self.local_mut(local) = value.clone()
+            }
+        }
     }
 
     /// Sets the variables in `homes` to their values in one row of a frame.

@@ -10,7 +10,7 @@ use ordain_syntax::with_stack;
 use smallvec::SmallVec;
 
 use super::code::Form;
-use super::{Cx, Failed};
+use super::{Cx, Failed, overwrite};
 use crate::logical::work;
 
 /// The entity, and then a value for each parameter of an action.
@@ -39,9 +39,10 @@ impl<'a> Enumeration<'a> {
                     .is_none_or(|range| range.reads.iter().any(|&read| is_unknown[read])),
             );
         }
-        let args = std::iter::once(Datum::Word(entity))
-            .chain(action.params.iter().map(|_| Datum::Word(NONE)));
-        Self { action, is_unknown, args: args.collect(), faults: Vec::new() }
+        let mut args = Arguments::new();
+        args.push(Datum::Word(entity));
+        action.params.iter().for_each(|_| args.push(Datum::Word(NONE)));
+        Self { action, is_unknown, args, faults: Vec::new() }
     }
 
     /// Creates the enumeration of one offer, whose arguments are all known.
@@ -96,7 +97,7 @@ impl<'a> Enumeration<'a> {
         with_stack(|| {
             values.list().iter().filter(|value| !matches!(value, Datum::Word(NONE))).try_for_each(
                 |value| {
-                    self.args[param + 1] = value.clone();
+                    overwrite(&mut self.args[param + 1], value.clone());
                     self.loop_over(cx, param + 1, tests, visit)
                 },
             )
@@ -115,9 +116,9 @@ impl<'a> Enumeration<'a> {
         cx.scratch.meter.charge(work::of_line(&part.function))?;
         cx.scratch.memo.start(body);
         let before = cx.enter(header.locals);
-        cx.set(Local(0), self.args[0].clone());
+        cx.scratch.set_copy(Local(0), &self.args[0]);
         for &param in &part.reads {
-            cx.set(Local(param as u32 + 1), self.args[param + 1].clone());
+            cx.scratch.set_copy(Local(param as u32 + 1), &self.args[param + 1]);
         }
         if header.draws {
             cx.set(Local(header.params.len() as u32), Datum::Number(key));

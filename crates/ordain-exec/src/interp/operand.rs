@@ -1,12 +1,12 @@
 //! The operands of a node. The commonest are evaluated inline, which saves calling a closure.
 
-use ordain_builtins::Cause;
-use ordain_check::FieldId;
+use ordain_builtins::{Cause, Datum};
 use ordain_check::tree::{Expr, ExprKind, Local};
+use ordain_check::{FieldId, Repr};
 
 use super::code::{Form, Run};
 use super::compile::{Compiler, closure};
-use super::{Cx, Failed};
+use super::{Code, Cx, Failed, Scalar, overwrite_with_scalar};
 
 pub enum Operand<T> {
     Constant(T),
@@ -69,4 +69,47 @@ pub fn bare(mut expr: &Expr) -> &Expr {
 #[inline(always)]
 pub fn read<T: Form>(cx: &mut Cx, field: FieldId, slot: u32) -> Result<T, Failed> {
     T::read(cx.state.column(field), slot).ok_or_else(|| cx.fail(Cause::ReadThroughNone))
+}
+
+/// An operand of any type, in the representation that is quickest for it.
+pub enum AnyOperand {
+    Number(Operand<f64>),
+    Word(Operand<u32>),
+    Other(Code),
+}
+
+impl AnyOperand {
+    pub fn new(with: Compiler, expr: &Expr) -> Self {
+        match expr.ty.repr() {
+            Repr::Number => Self::Number(Operand::new(with, expr)),
+            Repr::Word => Self::Word(Operand::new(with, expr)),
+            Repr::Other => Self::Other(with.code(expr)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn datum(&self, cx: &mut Cx) -> Result<Datum, Failed> {
+        match self {
+            Self::Number(number) => number.get(cx).map(Datum::Number),
+            Self::Word(word) => word.get(cx).map(Datum::Word),
+            Self::Other(code) => code.datum(cx),
+        }
+    }
+
+    /// Evaluates the operand into the entry of the stack at `place`.
+    #[inline(always)]
+    pub fn store(&self, cx: &mut Cx, place: usize) -> Result<(), Failed> {
+        match self {
+            Self::Number(number) => {
+                let number = Scalar::Number(number.get(cx)?);
+                overwrite_with_scalar(&mut cx.scratch.stack[place], number);
+            }
+            Self::Word(word) => {
+                let word = Scalar::Word(word.get(cx)?);
+                overwrite_with_scalar(&mut cx.scratch.stack[place], word);
+            }
+            Self::Other(code) => cx.scratch.stack[place] = code.datum(cx)?,
+        }
+        Ok(())
+    }
 }

@@ -237,7 +237,8 @@ impl Builder<'_> {
             Change::Field(field) if !schema[field].is_watched => {
                 self.writes.fields.extend([field]);
             }
-            _ => self.writes.is_unbounded = true,
+            Change::Spawn(_) | Change::Destruction => self.writes.spawns_or_destroys = true,
+            Change::Field(_) | Change::Attachment(_) => self.writes.is_unbounded = true,
         }
         let stats = self.catalog.watched_stats.iter().enumerate();
         self.stale_stats.extend(
@@ -305,7 +306,7 @@ impl Builder<'_> {
         self.layout = outer_layout;
         self.enclosing.truncate(outer_scopes);
         let mut writes = std::mem::replace(&mut self.writes, outer_writes);
-        writes.is_unbounded |= is_ensure;
+        writes.spawns_or_destroys |= is_ensure;
         self.writes.include(&writes);
 
         let mut captures = body.uses.clone();

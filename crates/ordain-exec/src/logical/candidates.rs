@@ -82,6 +82,19 @@ impl Candidates {
         }
     }
 
+    /// Returns the candidates as they are stored, if they are the members of a set field.
+    #[inline]
+    pub fn members<'s>(&self, state: &'s State, anchor: u32) -> Option<&'s [u32]> {
+        let Way::Members(set) = self.way else { return None };
+        Some(state.column(set).word_lists().get(anchor).unwrap_or_default())
+    }
+
+    /// Charges for [`Self::members`] what [`Self::find`] would.
+    #[inline]
+    pub fn charge_members(meter: &mut Meter, members: &[u32], steps: u64) -> Result<(), Limit> {
+        meter.charge_each(members.len(), steps.saturating_add(SCATTERED_READ))
+    }
+
     /// Puts the candidates into `runs`, in the order that the language defines, and charges `steps`
     /// for each.
     #[inline]
@@ -121,10 +134,8 @@ impl Candidates {
             _ if anchor == NONE => 0,
             (Way::Descendants(top, path), _) => state.descendants(*top, anchor, path, runs),
             (Way::Ancestors(below), _) => state.ancestors(*below, anchor, self.kind, runs),
-            (Way::Members(set), _) => {
-                runs.extend(
-                    state.column(*set).word_lists().get(anchor).unwrap_or_default().iter().copied(),
-                );
+            (Way::Members(_), _) => {
+                runs.extend(self.members(state, anchor).into_iter().flatten().copied());
                 runs.len()
             }
             (Way::Linked(link), _) => {

@@ -48,7 +48,8 @@ pub struct Routine {
 #[derive(Clone, Default)]
 pub struct Writes {
     pub fields: BTreeSet<FieldId>,
-    /// Whether more than `fields` may change, such as by a spawn, an `attach` or a reaction.
+    pub spawns_or_destroys: bool,
+    /// Whether anything else may change, such as by an `attach` or a reaction.
     pub is_unbounded: bool,
 }
 
@@ -177,6 +178,7 @@ impl Writes {
     fn include(&mut self, more: &Self) {
         self.fields.extend(&more.fields);
         self.is_unbounded |= more.is_unbounded;
+        self.spawns_or_destroys |= more.spawns_or_destroys;
     }
 }
 

@@ -19,6 +19,7 @@ use crate::frame::{Frame, Rows, SpanBuilder, Variable, Vector};
 use crate::interp::{AggregateCode, AggregateOperator, Cx, Enclosing, Reduced, draw_place};
 use crate::logical::work::SCATTERED_READ;
 use crate::physical::choose::{self, Reduce};
+use crate::settings::Options;
 use crate::vector::{ElementProgram, Machine, run_all};
 
 pub struct Aggregator {
@@ -179,12 +180,11 @@ impl AggregateOperator for Aggregator {
         Ok(if is_number { Vector::Number(all.numbers) } else { Vector::Word(all.words) })
     }
 
-    fn for_candidates(&self, cx: &mut Cx, candidates: &Runs) -> Result<Option<Reduced>, Limit> {
-        if candidates.is_empty()
-            || !choose::is_aggregate_vectorised(cx.options, &self.tree, candidates.len())
-        {
-            return Ok(None);
-        }
+    fn is_worthwhile(&self, options: &Options, candidates: usize) -> bool {
+        candidates > 0 && choose::is_aggregate_vectorised(options, &self.tree, candidates)
+    }
+
+    fn for_candidates(&self, cx: &mut Cx, candidates: &Runs) -> Result<Reduced, Limit> {
         let value = |(&local, ty): (_, &Type)| {
             Vector::of(ty, [cx.scratch.local(local).clone()].into_iter())
         };
@@ -195,7 +195,7 @@ impl AggregateOperator for Aggregator {
         candidates.ranges().iter().for_each(|slots| spans.push(slots.clone()));
         frame.rows = Rows::one_group(spans.finish(), candidates.len()).into();
         let results = self.reduce(cx, &frame, &[])?;
-        Ok(Some(match (results.numbers.first(), results.words.first()) {
+        Ok(match (results.numbers.first(), results.words.first()) {
             (_, Some(&POISON)) => Reduced::Faulted,
             (Some(number), _) if !number.is_finite() => Reduced::Faulted,
             _ if self.tree.fold == Fold::Draw => Reduced::Weighed(results.drawn, results.weights),
@@ -204,7 +204,7 @@ impl AggregateOperator for Aggregator {
                 Reduced::Value(Datum::Word(word))
             }
             (number, _) => Reduced::Value(Datum::Number(number.copied().unwrap_or(0.0))),
-        }))
+        })
     }
 }
 

@@ -285,8 +285,9 @@ impl Engine {
     ) -> Result<(), Diagnostic> {
         let routine = self.effect(effect);
         // An effect that does not draw needs a random key only for the reactions that it may cause.
-        let only_stores =
-            routine.is_inlined() && !routine.writes.is_unbounded && routine.stale_stats.is_empty();
+        let only_stores = routine.is_inlined()
+            && !(routine.writes.is_unbounded || routine.writes.spawns_or_destroys)
+            && routine.stale_stats.is_empty();
         self.call_routine(state, session, routine, args, routine.draws || !only_stores)
     }
 

@@ -143,7 +143,6 @@ impl Runner<'_> {
             Op::Spawn(spawn, local) => self.spawn_alone(block, span, spawn, *local)?,
             Op::Destroy(kind, entity) => {
                 let victims = self.value(block, span, entity)?.iter().map(Datum::word).collect();
-                self.session.scratch.memo.forget_kept();
                 self.destroy(block, span, *kind, victims)?;
             }
             Op::Message(name, args) => {
@@ -212,7 +211,6 @@ impl Runner<'_> {
             slot = self.attempt(block, span, spawned)?;
         }
         local.into_iter().for_each(|local| self.set(local, Datum::Word(slot.unwrap_or(NONE))));
-        self.session.scratch.memo.forget_kept();
         self.spawned(block, span, spawn.kind, first_new)
     }
 
@@ -319,15 +317,19 @@ impl Runner<'_> {
 
     #[inline(never)]
     fn scope_one(&mut self, block: &Block, stmt: &Stmt, scope: &Scope) -> Result<(), Stop> {
-        if let (Source::Link(link), None, None, None) =
-            (&scope.source, &scope.filter, &scope.order, &scope.limit)
-        {
+        if let (Source::Link(link), None, None) = (&scope.source, &scope.order, &scope.limit) {
             let Some(entity) =
                 self.value(block, stmt.span, link)?.filter(|entity| entity.word() != NONE)
             else {
                 return Ok(());
             };
             self.set(scope.element, entity);
+            if let Some(filter) = &scope.filter {
+                self.charge(filter.expr.row_steps())?;
+                if self.value(&scope.body, stmt.span, filter)? != Some(true.into()) {
+                    return Ok(());
+                }
+            }
             self.charge_block(&scope.body, 1)?;
             return self.block_one(&scope.body, None);
         }

@@ -4,7 +4,7 @@
 mod graph;
 mod queue;
 
-use ordain_builtins::{Cause, Datum, Fold, Meter, NONE};
+use ordain_builtins::{Cause, Datum, Fold, NONE};
 use ordain_check::KindId;
 use ordain_check::tree::{Aggregate, Expr, Local};
 use ordain_world::Column;
@@ -123,11 +123,8 @@ impl SearchCode {
             if self.only_counts {
                 return Ok(Datum::Number(entities.len() as f64));
             }
-            let meter = &mut cx.scratch.meter;
-            let paid = meter
-                .allow(entities.len() as u64)
-                .and(meter.charge_each(entities.len(), Meter::ELEMENT));
-            cx.check(paid).map(|()| Datum::of_words(entities))
+            let admitted = cx.scratch.meter.admit_words(entities);
+            cx.check(admitted)
         });
         cx.scratch.searches.push(buffers);
         list
