@@ -63,15 +63,22 @@ impl State {
     }
 
     /// Returns whether a set contains `member`, or `None` if `slot` is `NONE` (an empty link).
-    #[inline]
+    #[inline(always)]
     pub fn contains(&self, field: FieldId, slot: u32, member: u32) -> Option<bool> {
         let lists = self.column(field).word_lists();
-        let set = lists.get(slot)?;
-        Some(match lists.bits() {
-            Some(bits) => bits.contains(slot, member),
-            None if set.len() <= SHORT_SET => set.contains(&member),
-            None => self.search(field, set, member).is_ok(),
-        })
+        match lists.bits() {
+            Some(bits) => ((slot as usize) < lists.rows()).then(|| bits.contains(slot, member)),
+            None => lists.get(slot).map(|set| self.is_in(field, set, member)),
+        }
+    }
+
+    #[inline(never)]
+    fn is_in(&self, field: FieldId, set: &[u32], member: u32) -> bool {
+        if set.len() <= SHORT_SET {
+            set.contains(&member)
+        } else {
+            self.search(field, set, member).is_ok()
+        }
     }
 
     /// Returns a function from a set member to its sort key: an entity's id, or an enum member's

@@ -107,7 +107,7 @@ impl State {
         let (kind, mut slots) = (self.schema[link].kind, SmallVec::<[u32; 16]>::new());
         for &target in targets {
             match self.linking_to(link, target) {
-                Some(linking) => slots.extend_from_slice(linking),
+                Some(linking) => linking.iter().for_each(|&slot| slots.push(slot)),
                 // A set is in the order of its members' ids, and so are their children.
                 None => self.children(kind, target, runs),
             }
@@ -116,7 +116,7 @@ impl State {
             let rank = self.ranks(kind);
             slots.sort_unstable_by_key(|&slot| rank(slot));
         }
-        runs.extend(slots);
+        runs.extend(slots.iter().copied());
     }
 
     #[inline]

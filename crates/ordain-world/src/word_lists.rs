@@ -69,6 +69,7 @@ impl Holders {
 }
 
 impl WordLists {
+    #[inline]
     pub fn rows(&self) -> usize {
         self.extents.len()
     }
@@ -97,20 +98,23 @@ impl WordLists {
     }
 
     /// The bitmaps of a column of sets, unless they would take over twice the memory of the sets.
+    #[inline]
     pub fn bits(&self) -> Option<&MemberBits> {
-        let build = || {
-            let members = (0..self.rows() as u32).flat_map(|slot| self.list(slot));
-            let count = members.max().map_or(0, |&last| last as usize + 1);
-            if !self.affords(count) {
-                return None;
-            }
-            let mut holders = vec![Bits::default(); count];
-            for slot in 0..self.rows() as u32 {
-                self.list(slot).iter().for_each(|&member| holders[member as usize].insert(slot));
-            }
-            Some(MemberBits(holders))
-        };
-        self.bits.get_or_init(build).as_ref()
+        self.bits.get_or_init(|| self.build_bits()).as_ref()
+    }
+
+    #[cold]
+    fn build_bits(&self) -> Option<MemberBits> {
+        let members = (0..self.rows() as u32).flat_map(|slot| self.list(slot));
+        let count = members.max().map_or(0, |&last| last as usize + 1);
+        if !self.affords(count) {
+            return None;
+        }
+        let mut holders = vec![Bits::default(); count];
+        for slot in 0..self.rows() as u32 {
+            self.list(slot).iter().for_each(|&member| holders[member as usize].insert(slot));
+        }
+        Some(MemberBits(holders))
     }
 
     fn affords(&self, members: usize) -> bool {

@@ -25,6 +25,7 @@ pub struct About<'s> {
     /// The decimal places of the parameters, if they are known to be exact.
     pub places: Option<u8>,
     pub event_lets: Option<Rc<EventLets>>,
+    pub is_action: bool,
 }
 
 impl About<'_> {
@@ -41,6 +42,7 @@ impl About<'_> {
             title: self.title.clone(),
             key: Some(key),
             event_lets: self.event_lets.clone(),
+            is_action: self.is_action,
             locals: Locals::after(key.0 + 1),
             ..Env::default()
         }
@@ -73,7 +75,7 @@ impl BodyChecker<'_> {
         self.symbols.package = package;
         let params =
             params.iter().zip(types).map(|(param, (_, ty))| (param.name.clone(), ty)).collect();
-        About { title, name, kind, alias, params, places: None, event_lets: None }
+        About { title, name, kind, alias, params, places: None, event_lets: None, is_action: false }
     }
 
     /// Builds a function of the entity and the parameters. `env` is that of `about`, perhaps amended.

@@ -60,13 +60,10 @@ impl BodyChecker<'_> {
         visible: usize,
     ) -> About<'w> {
         let alias = written.subject.as_ref().and_then(|subject| subject.name.as_ref());
-        self.about_entity(
-            eco_format!("action `{}`", written.name.text),
-            &written.name,
-            kind,
-            alias,
-            &written.params[..visible],
-        )
+        let title = eco_format!("action `{}`", written.name.text);
+        let about =
+            self.about_entity(title, &written.name, kind, alias, &written.params[..visible]);
+        About { is_action: true, ..about }
     }
 
     /// Builds the function that lists the values of a parameter. For a parameter that has no range,

@@ -36,6 +36,7 @@ pub struct Env {
     pub undrawable: Option<&'static str>,
     /// Whether the declaration is a test.
     pub is_test: bool,
+    pub is_action: bool,
     /// The span of the assignment target or `base(…)` argument that is being checked. A stat at
     /// this span means its base value, without modifiers.
     pub base_at: Option<Span>,

@@ -42,6 +42,7 @@ impl<'a> BodyChecker<'a> {
             .zip(&queue.params)
             .map(|(param, &field)| (param.name.clone(), self.symbols.schema[field].ty.clone()));
         About {
+            is_action: false,
             title: eco_format!("event `{}`", written.name.text),
             name: &written.name,
             kind: queue.kind,

@@ -229,6 +229,9 @@ pub struct Aggregate {
     /// The outer values that determine the result and serve as its cache key, or `None` if the
     /// result is not worth caching.
     pub inputs: Option<Vec<Expr>>,
+    /// The text of a search in an action. The action's requirements, weight and body each have a
+    /// copy of it, and the copies share their cached results.
+    pub shared_text: Option<Span>,
 }
 
 /// The entities or elements that a scope or an aggregate ranges over.

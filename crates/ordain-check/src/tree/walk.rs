@@ -56,6 +56,7 @@ impl Aggregate {
             draw: None,
             free: Variables::new(),
             inputs: None,
+            shared_text: None,
         };
         let mut free = Variables::new();
         aggregate.parts().for_each(|part| part.add_free(&mut free));

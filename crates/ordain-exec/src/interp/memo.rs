@@ -10,6 +10,7 @@ use std::hash::{Hash, Hasher};
 use ordain_builtins::{Cause, Datum};
 use ordain_check::FieldId;
 use ordain_check::tree::Expr;
+use ordain_syntax::Span;
 use ordain_world::State;
 use smallvec::SmallVec;
 
@@ -43,8 +44,8 @@ pub struct Memo {
     pub path: CallPath,
     /// The number of uses of cached aggregates in the running expression.
     uses: usize,
-    /// The results cached inside `one by one`, by the aggregate's address.
-    kept: Map<usize, Kept>,
+    /// The results cached inside `one by one`.
+    kept: Map<AggregateId, Kept>,
     kept_entries: usize,
     /// Counts the writes inside `one by one`.
     clock: u64,
@@ -59,6 +60,13 @@ pub struct CallPath(u64);
 /// A call or an aggregate, known by its address in the tree that both evaluators are compiled from.
 #[derive(Clone, Copy)]
 pub struct NodeId(usize);
+
+/// Tells apart the aggregates whose results are kept between statements.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum AggregateId {
+    Address(usize),
+    Text(Span),
+}
 
 pub type Outcome = Result<Datum, Cause>;
 pub type Inputs = SmallVec<[Input; 2]>;
@@ -176,7 +184,7 @@ impl Memo {
 
     /// Returns whether any result of an aggregate is kept.
     #[inline]
-    pub fn keeps(&self, aggregate: usize) -> bool {
+    pub fn keeps(&self, aggregate: AggregateId) -> bool {
         self.kept.contains_key(&aggregate)
     }
 
@@ -184,7 +192,7 @@ impl Memo {
     /// changed since, drops all of the aggregate's results and returns `None`.
     pub fn get_kept(
         &mut self,
-        aggregate: usize,
+        aggregate: AggregateId,
         (reads, state): (&Dependencies, &State),
         inputs: &Inputs,
     ) -> Option<Outcome> {
@@ -199,7 +207,13 @@ impl Memo {
         results.get(inputs).cloned()
     }
 
-    pub fn keep(&mut self, aggregate: usize, turnover: u64, inputs: Inputs, outcome: Outcome) {
+    pub fn keep(
+        &mut self,
+        aggregate: AggregateId,
+        turnover: u64,
+        inputs: Inputs,
+        outcome: Outcome,
+    ) {
         match self.kept.get_mut(&aggregate) {
             Some(Kept { results, .. }) => {
                 self.kept_entries +=

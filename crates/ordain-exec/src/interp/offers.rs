@@ -69,39 +69,62 @@ impl<'a> Enumeration<'a> {
         tests: &'a [ActionPart],
         visit: &mut Visitor<'_, 'a>,
     ) -> Result<(), Limit> {
-        self.loop_over(cx, 0, tests, visit)
+        // The tests share one region of the stack, so that each argument is set only once.
+        let locals = tests.iter().map(|test| test.function.header.locals).max().unwrap_or(0);
+        let before = cx.enter(locals.max(self.args.len() as u32));
+        cx.scratch.set_copy(Local(0), &self.args[0]);
+        let outcome = match self.passes(cx, 0, tests) {
+            Ok(Some(later)) => with_stack(|| self.loop_over(cx, 0, later, visit)),
+            other => other.map(drop),
+        };
+        cx.scratch.leave(before);
+        outcome
     }
 
-    /// The parameters before the index `param` have their values.
+    /// Runs the leading tests that read only the first `bound` parameters. Returns the other tests,
+    /// or `None` if one fails.
+    #[inline(always)]
+    fn passes(
+        &mut self,
+        cx: &mut Cx,
+        bound: usize,
+        mut tests: &'a [ActionPart],
+    ) -> Result<Option<&'a [ActionPart]>, Limit> {
+        while let [test, later @ ..] = tests
+            && test.reads.last().is_none_or(|&last| last < bound)
+        {
+            if self.can_compute(test) && self.run_part::<u32>(cx, test)? != Some(1) {
+                return Ok(None);
+            }
+            tests = later;
+        }
+        Ok(Some(tests))
+    }
+
+    /// The parameters before the index `param` have their values, and have passed their tests.
     fn loop_over(
         &mut self,
         cx: &mut Cx,
         param: usize,
-        mut tests: &'a [ActionPart],
+        tests: &'a [ActionPart],
         visit: &mut Visitor<'_, 'a>,
     ) -> Result<(), Limit> {
-        while let [test, later @ ..] = tests
-            && test.reads.last().is_none_or(|&last| last < param)
-        {
-            if self.can_compute(test) && self.compute::<u32>(cx, test, 0.0)? != Some(1) {
-                return Ok(());
-            }
-            tests = later;
-        }
         let Some(declared) = self.action.params.get(param) else { return visit(cx, self) };
+        let mut go_on = |this: &mut Self, cx: &mut Cx| match this.passes(cx, param + 1, tests)? {
+            Some(later) => with_stack(|| this.loop_over(cx, param + 1, later, visit)),
+            None => Ok(()),
+        };
         let Some(range) = declared.range.as_ref().filter(|_| !self.is_unknown[param]) else {
-            return with_stack(|| self.loop_over(cx, param + 1, tests, visit));
+            return go_on(self, cx);
         };
         let values = self.compute::<Datum>(cx, range, 0.0)?.unwrap_or_default();
         cx.scratch.meter.charge_each(values.list().len(), work::OFFER)?;
-        with_stack(|| {
-            values.list().iter().filter(|value| !matches!(value, Datum::Word(NONE))).try_for_each(
-                |value| {
-                    overwrite(&mut self.args[param + 1], value.clone());
-                    self.loop_over(cx, param + 1, tests, visit)
-                },
-            )
-        })
+        for value in values.list().iter().filter(|value| !matches!(value, Datum::Word(NONE))) {
+            overwrite(&mut self.args[param + 1], value.clone());
+            cx.scratch.set_copy(Local(param as u32 + 1), value);
+            go_on(self, cx)?;
+        }
+        Ok(())
     }
 
     /// Computes a part of the action for the current offer. Returns `None` after a fault, which is noted.
@@ -112,9 +135,7 @@ impl<'a> Enumeration<'a> {
         part: &'a ActionPart,
         key: f64,
     ) -> Result<Option<T>, Limit> {
-        let (header, body) = (&part.function.header, &part.function.body);
-        cx.scratch.meter.charge(work::of_line(&part.function))?;
-        cx.scratch.memo.start(body);
+        let header = &part.function.header;
         let before = cx.enter(header.locals);
         cx.scratch.set_copy(Local(0), &self.args[0]);
         for &param in &part.reads {
@@ -123,8 +144,17 @@ impl<'a> Enumeration<'a> {
         if header.draws {
             cx.set(Local(header.params.len() as u32), Datum::Number(key));
         }
-        let result = T::run(cx.library.function(&part.function), cx);
+        let result = self.run_part(cx, part);
         cx.scratch.leave(before);
+        result
+    }
+
+    /// Computes a part whose arguments are already on the stack.
+    #[inline(always)]
+    fn run_part<T: Form>(&mut self, cx: &mut Cx, part: &'a ActionPart) -> Result<Option<T>, Limit> {
+        cx.scratch.meter.charge(work::of_line(&part.function))?;
+        cx.scratch.memo.start(&part.function.body);
+        let result = T::run(cx.library.function(&part.function), cx);
         result.map(Some).or_else(|failed| self.note_fault(cx, part, failed).map(|()| None))
     }
 

@@ -109,7 +109,7 @@ pub fn is_aggregate_vectorised(
     candidates: usize,
 ) -> bool {
     /// The row evaluator runs about this many nodes in the time that it takes to start a machine.
-    const NODES_PER_START: usize = 8;
+    const NODES_PER_START: usize = 24;
     let nodes: usize = aggregate.per_element().map(|part| part.cost.size as usize).sum();
     options.batches(candidates.saturating_mul(2 + nodes) / NODES_PER_START)
         && candidates >= options.fewest_batch_rows / 4

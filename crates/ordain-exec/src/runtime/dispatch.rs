@@ -38,7 +38,12 @@ impl Runner<'_> {
             return self.take_turns(
                 dispatch,
                 args,
-                rows.map(|row| evaluated.values.iter().map(|values| values.get(row)).collect()),
+                rows.map(|row| {
+                    // `collect` is slower for so few values.
+                    let mut own = Arguments::new();
+                    evaluated.values.iter().for_each(|values| own.push(values.get(row)));
+                    own
+                }),
             );
         };
         let mut by_arm = BTreeMap::<_, Vec<_>>::new();
@@ -196,7 +201,9 @@ impl Runner<'_> {
                 candidates.push(Candidate { action, args: offer.args().clone(), weight });
                 Ok(())
             })?;
-            self.record_offer_faults(action, entity, offers.faults);
+            if !offers.faults.is_empty() {
+                self.record_offer_faults(action, entity, offers.faults);
+            }
         }
         let chosen = match pick {
             Pick::Any => random::weighted(random::mix_bits(key, 0), &candidates, |candidate| {

@@ -29,6 +29,9 @@ pub struct Options {
     pub fewest_fused_rows: usize,
     /// The fewest steps of work that a thread is given, because handing work over takes time.
     pub fewest_thread_steps: u64,
+    /// The fewest steps of work for which an aggregate is kept between statements, where many results
+    /// go stale before they are used. It affects the work that is charged, so only tests change it.
+    pub fewest_kept_steps: u64,
     /// Whether a single row runs without a frame. Tests turn it off to compare the two ways.
     pub direct: bool,
 }
@@ -43,6 +46,7 @@ impl Default for Options {
             fewest_batch_rows: FEW_ROWS,
             fewest_fused_rows: 1 << 14,
             fewest_thread_steps: 30_000,
+            fewest_kept_steps: 1200,
             direct: true,
         }
     }

@@ -20,7 +20,7 @@ use ordain_world::{OwnedState, State, Unknown};
 const TICKS: usize = 3;
 
 /// The observable result of the setup or of one tick.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Outcome {
     hash: u128,
     faults: Vec<String>,
@@ -200,6 +200,14 @@ fn compare(programs: impl Iterator<Item = (u64, String)>, work: u64) {
         }
         ticks += rows.iter().skip(1).filter(|outcome| outcome.error.is_none()).count();
         faults += rows.iter().map(|outcome| outcome.faults.len()).sum::<usize>();
+        // These worlds are too small for most results to be kept by default.
+        let keeping = run(&engine, seed, Options { fewest_kept_steps: 0, ..alone.clone() }, false);
+        assert_same_results(
+            &format!("seed {seed}: kept results"),
+            &program,
+            frames.clone(),
+            keeping,
+        );
         assert_same_results(&format!("seed {seed}: single rows"), &program, frames, rows);
     }
     assert!(

@@ -239,6 +239,7 @@ impl BodyChecker<'_> {
         if (!is_short || fold.is_search()) && !aggregate.parts().any(|part| part.cost.draws) {
             aggregate.inputs = Some(join::outer_inputs(&aggregate));
         }
+        aggregate.shared_text = (self.env.is_action && fold.is_search()).then_some(span);
         let anchor = aggregate.selection.source.exprs().first().and_then(|anchor| anchor.local());
         let aggregate = self.build().node(ExprKind::Aggregate(Arc::new(aggregate)), ty, span);
         self.anchored(anchor, aggregate)

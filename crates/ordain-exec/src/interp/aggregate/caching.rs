@@ -3,19 +3,18 @@
 use std::sync::Arc;
 
 use ordain_builtins::{Cause, Datum};
+use ordain_check::Type;
 use ordain_check::tree::{Expr, ExprKind};
 use ordain_syntax::with_stack;
 
 use super::AggregateCode;
 use crate::interp::dependencies::Dependencies;
-use crate::interp::memo::{Input, Inputs, Retention};
+use crate::interp::memo::{AggregateId, Input, Inputs, Retention};
 use crate::interp::operand::AnyOperand;
 use crate::interp::{Cx, Failed};
 
 /// A result that took fewer steps than this is quicker to compute again than to cache.
 const WORTH_CACHING: u64 = 400;
-/// The same between statements, where many results go stale before they are used.
-const WORTH_KEEPING: u64 = 1200;
 
 impl AggregateCode {
     /// Returns the result of [`Self::compute`], from the memo if possible.
@@ -41,24 +40,28 @@ impl AggregateCode {
     }
 
     fn until_written(&self, cx: &mut Cx, inputs: &[AnyOperand]) -> Result<Datum, Failed> {
-        let (address, mut key) = (Arc::as_ptr(&self.tree).addr(), None);
-        if cx.scratch.memo.keeps(address)
+        // A search that is only counted has another result than its copies.
+        let text = self.tree.shared_text.filter(|_| self.ty != Type::Number);
+        let id =
+            text.map_or(AggregateId::Address(Arc::as_ptr(&self.tree).addr()), AggregateId::Text);
+        let mut key = None;
+        if cx.scratch.memo.keeps(id)
             && let Some(reads) = self.dependencies(cx)
         {
             let key = key.insert(key_of(cx, inputs)?);
-            if let Some(outcome) = cx.scratch.memo.get_kept(address, (reads, cx.state), key) {
+            if let Some(outcome) = cx.scratch.memo.get_kept(id, (reads, cx.state), key) {
                 return cx.check(outcome);
             }
         }
         let before = cx.scratch.meter.left();
         let result = self.afresh(cx);
-        if before - cx.scratch.meter.left() < WORTH_KEEPING {
+        if before - cx.scratch.meter.left() < cx.options.fewest_kept_steps {
             return result;
         }
         let outcome = result.map_err(|failed| cx.cause(failed));
         if let Some(reads) = self.dependencies(cx) {
             let key = key.map_or_else(|| key_of(cx, inputs), Ok)?;
-            cx.scratch.memo.keep(address, reads.turnover(cx.state), key, outcome.clone());
+            cx.scratch.memo.keep(id, reads.turnover(cx.state), key, outcome.clone());
         }
         cx.check(outcome)
     }

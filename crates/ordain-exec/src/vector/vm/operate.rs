@@ -342,8 +342,9 @@ impl Machine<'_> {
     #[inline]
     pub fn read_all(&self, operands: &[Operand], lane: usize, values: &mut Vec<Datum>) -> bool {
         values.clear();
-        values.extend(operands.iter().map_while(|&operand| self.read(operand, lane)));
-        values.len() == operands.len()
+        operands
+            .iter()
+            .all(|&operand| self.read(operand, lane).map(|value| values.push(value)).is_some())
     }
 }
 
