@@ -57,7 +57,7 @@ export function paintPieces(view, kinds, colourOf) {
       context.stroke(outline);
       context.fillStyle = colourOf(group);
       context.fill(outline);
-      Object.assign(context, { strokeStyle: "#000", lineWidth: rim, fillStyle: "#000" });
+      Object.assign(context, { strokeStyle: "#000", lineWidth: rim, fillStyle: "#fff" });
       context.stroke(outline);
       if (count === 1 || radius < LEAST_COUNTED_RADIUS) continue;
       // Browsers do not draw a font that is only a pixel high, however it is scaled.

@@ -1,6 +1,7 @@
 // The map player: its time slider, its choice of layers, and the values of a cell.
 
 import { clamp, element, exact, find } from "./dom.js";
+import { landscapeColour, paleColour, strongColour } from "./map-colours.js";
 import { MapCursor } from "./map-cursor.js";
 import { NO_VALUES, unpackLayer, unpackNumber, unpackShapes } from "./map-data.js";
 import { colourBar, groupList, pieceKey } from "./map-key.js";
@@ -20,16 +21,7 @@ const PIECES_LISTED = 6;
 
 /** @type {Rgb} */
 const FADED = [200, 203, 208];
-
-/** The ground under pieces is mixed with this much pale grey, so that they stand out from it. */
-const TINT = 0.45;
-
-/** @param {Rgb | undefined} colour */
-function tint(colour) {
-  return /** @type {Rgb} */ (
-    colour?.map((channel) => Math.round(channel + (236 - channel) * TINT))
-  );
-}
+const SIDELESS = [61, 70, 84];
 
 /**
  * Returns the colour of each group that a chart shows, which depends on the theme.
@@ -115,15 +107,22 @@ async function attachMap(card, player) {
   /** @param {Layer} layer */
   const valuesOf = (layer) =>
     unpacked.get(frame?.layers[data.layers.indexOf(layer)] ?? -1) ?? NO_VALUES;
-  /** @param {number} group */
-  const groupColour = (group) => charted.get(group) ?? data.palette[group % data.palette.length];
-  /** @param {number} group */
-  const groupCss = (group) => `rgb(${group ? groupColour(group) : FADED})`;
+  /** An entity's group is one more than its id. @param {number} group */
+  const sideCss = (group) => `rgb(${group ? strongColour(group - 1) : SIDELESS})`;
+
+  /** @param {Layer} layer @param {number} group */
+  function groupColour(layer, group) {
+    const name = valuesOf(layer).names[group];
+    const expected = charted.get(group) ?? (name ? landscapeColour(name) : undefined);
+    if (expected) return expected;
+    return kinds.length > 0 ? paleColour(group - 1) : data.palette[group % data.palette.length];
+  }
 
   /** @param {Layer} layer @param {number} word */
-  function colourOf({ spread }, word) {
+  function colourOf(layer, word) {
+    const { spread } = layer;
     if (word === 0) return undefined;
-    if (!spread) return kinds.length > 0 ? tint(groupColour(word)) : groupColour(word);
+    if (!spread) return groupColour(layer, word);
     /** @param {number} value */
     const along = (value) => (spread.logarithmic ? Math.log(value) : value / 2);
     const [low, high] = [along(spread.low), along(spread.high)];
@@ -135,13 +134,13 @@ async function attachMap(card, player) {
     const layer = chosen();
     if (!layer) return;
     const { words, marks } = valuesOf(layer);
-    const colours = cellNames.map((_, cell) => {
-      const word = words[cell] ?? 0;
-      return picked && word && word !== picked ? FADED : colourOf(layer, word);
-    });
+    /** @param {number} word */
+    const shown = (word) => (picked && word && word !== picked ? FADED : colourOf(layer, word));
+    const byWord = new Map(Array.from(new Set(words), (word) => [word, shown(word)]));
+    const colours = cellNames.map((_, cell) => byWord.get(words[cell] ?? 0));
     view.paint(colours, layer.spread ? null : words, marks);
     const pieces = kinds.map(({ layer, box }) => (box.checked ? valuesOf(layer).pieces : []));
-    paintPieces(view, pieces, groupCss);
+    paintPieces(view, pieces, sideCss);
     cursor.update();
   }
 
@@ -155,7 +154,7 @@ async function attachMap(card, player) {
     const here = valuesOf(layer).pieces.filter((piece) => piece[0] === cell);
     const rows = here.slice(0, PIECES_LISTED).map(([, group, label]) => {
       const row = valueRow(layer.name, label, "piece");
-      row.style.setProperty("--colour", groupCss(group));
+      row.style.setProperty("--colour", sideCss(group));
       return row;
     });
     const more = here.length - rows.length;
@@ -184,7 +183,7 @@ async function attachMap(card, player) {
   function legendOf(layer, groups) {
     /** @param {number} group */
     const nameOf = (group) => valuesOf(layer).names[group] ?? `${layer.name} ${group}`;
-    if (layer.isPieces) return groupList(groups, "", nameOf, groupCss);
+    if (layer.isPieces) return groupList(groups, "", nameOf, sideCss);
     return groupList(groups, "cell", nameOf, (group) => `rgb(${colourOf(layer, group)})`);
   }
 

@@ -14,7 +14,8 @@ const SCRIPTS: [&str; 6] = [
     include_str!("../assets/tips.js"),
     include_str!("../assets/scroll.js"),
 ];
-const MAP_SCRIPTS: [&str; 6] = [
+const MAP_SCRIPTS: [&str; 7] = [
+    include_str!("../assets/map-colours.js"),
     include_str!("../assets/map-data.js"),
     include_str!("../assets/map-view.js"),
     include_str!("../assets/map-pieces.js"),

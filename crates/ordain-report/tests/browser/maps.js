@@ -123,7 +123,7 @@ inBrowsers(
   "earth",
   DESKTOP,
   async (page) => {
-    assert.ok(statSync(report("earth")).size < 20_000_000);
+    assert.ok(statSync(report("earth")).size < 12_000_000);
     await page.mouse.move(...(await pointOf(page, "canvas", 0.53, 0.5)));
     assert.match(await textOf(page, READOUT), /^hex \d+ \(lat -?\d\.\d+, lon 2\d.*identity \d+ /);
     const rows = await page.$$eval(".table tbody tr", (all) =>
@@ -132,7 +132,7 @@ inBrowsers(
     const tips = await page.$$eval(".chart li", (all) => all.map((it) => it.dataset.tip ?? ""));
     assert.deepEqual(
       tips.map((tip) => tip.replaceAll(",", "").replace(/^From \d+ /, "")),
-      rows.map((row) => `at turn ${row[2]} to ${row[7]} at turn 1000`),
+      rows.map((row) => `at turn ${row[2]} to ${row[7]} at turn 300`),
     );
   },
 );
@@ -193,5 +193,24 @@ inBrowsers(
       "Plot 1, -1 crop * 100 0 soil clay crop 0",
       "Plot 4, -1",
     ]);
+  },
+);
+
+inBrowsers(
+  "landscapes and sides have the playground's colours",
+  "frontier",
+  DESKTOP,
+  async (page) => {
+    const entries = await page.$$eval(".map .legend li:has(.name)", (all) =>
+      all.map((it) => [
+        it.querySelector(".name")?.textContent,
+        getComputedStyle(it, "::before").backgroundColor,
+      ]),
+    );
+    const { Sea, Woods, Ardesh } = Object.fromEntries(entries);
+    assert.deepEqual(
+      [Sea, Woods, Ardesh],
+      ["rgb(134, 182, 221)", "rgb(111, 160, 109)", "rgb(193, 31, 42)"],
+    );
   },
 );

@@ -52,7 +52,8 @@ const STRIP = `
   kind Herd { folk: parent Folk; plot: Plot }
   setup {
     every 0..2 as n { spawn Plot { x = n; y = -1; soil = if(n == 1, "clay", "sand") } }
-    spawn Folk { name = "<i>Ulm</i>"; spawn Herd { plot = Plot[0, -1] } }
+    spawn Folk as ulm { name = "<i>Ulm</i>" }
+    spawn Herd { folk = ulm; plot = Plot[0, -1] }
   }
   rule r {
     spawn Plot { x = 2 + tick; y = -1 }
@@ -69,7 +70,8 @@ const COMMANDS = {
   names: () => ["fleet", "balance", file("ships.csv", SHIPS)],
   conquest: () => ["conquest", "simulate", "examples/conquest/world.xml", "--games=40"],
   globe: () => ["globe", "run", file("islands.toml", RESTLESS), "--turns=60"],
-  earth: () => ["globe", "run", "examples/globe/earth.toml", "--strict"],
+  // By this turn there are over 400 identities, and most of the greatest were once small.
+  earth: () => ["globe", "run", "examples/globe/earth.toml", "--turns=300", "--strict"],
   strip: () => ["run", game("strip", STRIP), "--ticks=2", "--colour-by=crop * 100"],
   frontier: () => ["run", "examples/frontier", "--ticks=8"],
   reference: () => ["schema", "examples/frontier"],

@@ -1,5 +1,10 @@
 // The colours of tiles and of sides, and the legend that explains them.
 
+import {
+  landscapeColour,
+  paleColour,
+  strongColour,
+} from "../../../../../crates/ordain-report/assets/map-colours.js";
 import { type Child, el } from "../dom.ts";
 import { rounded } from "../format.ts";
 import type { Shading } from "../worker/shading.ts";
@@ -7,31 +12,12 @@ import type { Shading } from "../worker/shading.ts";
 const MOST_IN_LEGEND = 16;
 export const NO_VALUE = "#d5d9df";
 
-/** A value whose name holds one of these words looks as a player would expect. */
-const LANDSCAPE: [RegExp, string][] = [
-  [/ocean|deep/i, "#5f93c4"],
-  [/\bsea\b|water|coast|lake|river|shallow/i, "#86b6dd"],
-  [/marsh|swamp|\bbog|\bfen\b|wetland/i, "#93bfae"],
-  [/forest|wood|jungle|taiga/i, "#6fa06d"],
-  [/grass|meadow|pasture|farm|field/i, "#b3d38b"],
-  [/plain|steppe|savanna|prairie/i, "#d5d897"],
-  [/desert|dune|sand|beach/i, "#efdfac"],
-  [/hill|downs|highland|moor/i, "#c2aa82"],
-  [/mountain|peak|rock|cliff/i, "#948e8c"],
-  [/snow|\bice\b|glacier|tundra/i, "#eef3f6"],
-];
-
-/** The first sides get hues that stand out from land and water, and from each other. */
-const HUES = [356, 268, 218, 28, 318, 190, 52, 128];
-const GOLDEN_ANGLE = 137.5;
-const hue = (rank: number) => HUES[rank] ?? (rank * GOLDEN_ANGLE) % 360;
-
 /** Numbers run from pale yellow to deep blue, in so many steps. */
 const STEPS = 24;
 const ramp = (share: number) => `hsl(${55 + 165 * share} ${70 - 15 * share}% ${88 - 55 * share}%)`;
 
 export function sideColour(id: number | undefined): string {
-  return id === undefined ? "#3d4654" : `hsl(${hue(id - 1)} 72% 44%)`;
+  return id === undefined ? "#3d4654" : `rgb(${strongColour(id)})`;
 }
 
 export function swatch(background: string, className = ""): HTMLElement {
@@ -85,5 +71,5 @@ export function paletteOf({ values, categories }: Shading): Palette {
 function categoryColour({ label, rank }: { label: string; rank: number }): string {
   if (/^#([\da-f]{3}){1,2}$/i.test(label)) return label;
   if (label === "true" || label === "false") return ramp(label === "true" ? 0.85 : 0);
-  return LANDSCAPE.find(([words]) => words.test(label))?.[1] ?? `hsl(${hue(rank)} 58% 74%)`;
+  return `rgb(${landscapeColour(label) ?? paleColour(rank + 1)})`;
 }
