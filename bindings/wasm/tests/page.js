@@ -36,6 +36,14 @@ setup { repeat 30 { spawn Mine {} }; Mine { depth = id } }
 rule dig { gold += sum(Mine where id == 1, yield); log "dug" }`;
 export const mint = (rest) => link(MINT, { charts: ["gold"], tick: 5, ...rest });
 
+/** Runs in the page. It goes to a fragment even if the address already has it. */
+function follow(fragment) {
+  document.getElementById("toast").replaceChildren();
+  history.replaceState(null, "", "#elsewhere");
+  location.hash = fragment;
+  return new Promise((done) => addEventListener("hashchange", () => done(), { once: true }));
+}
+
 /** What a user does on a page. Each action waits until the page has caught up with it. */
 export function userOf(page) {
   const done = (action) => action.then(() => settled(page));
@@ -43,6 +51,9 @@ export function userOf(page) {
   return {
     page,
     press,
+    /** Follows a link without loading the page again. */
+    open: (to) => done(page.evaluate(follow, to)),
+    /** Loads the page afresh. */
     visit: (to) => done(page.goto("about:blank").then(() => page.goto(`${server.url}#${to}`))),
     reload: () => done(page.reload()),
     text: (selector) => page.locator(selector).first().innerText(),
@@ -62,6 +73,7 @@ export function userOf(page) {
     /** Returns the fragment of the link that Share copies. */
     async share() {
       await page.evaluate(() => {
+        window.copied = undefined;
         navigator.clipboard.writeText = async (text) => Object.assign(window, { copied: text });
       });
       await press("Share");
@@ -71,26 +83,45 @@ export function userOf(page) {
   };
 }
 
+/** Opens a tab that notes errors, breaches of its security policy, and requests to other sites. */
+async function newTab({ browser = usual, ...options }) {
+  const context = await browser.newContext({ ...DESKTOP, ...options });
+  const page = await context.newPage();
+  const complaints = [];
+  const isOwn = (url) => url.replace(/^blob:/, "").startsWith(server.url);
+  page.on("pageerror", (error) => complaints.push(error));
+  page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
+  page.on("request", (request) => isOwn(request.url()) || complaints.push(request.url()));
+  return { context, user: userOf(page), complaints };
+}
+
+/** The tab that the last test has left in good order. A new one costs several times as much. */
+let spare;
+
 /**
- * Defines a browser test, which also fails if the page throws, violates its content security policy
- * or makes a request to another site.
+ * Defines a browser test, which also fails if its tab notes anything. It opens its game in the tab
+ * of the test before it, unless it has `options` for the browser or asks for a tab of its own.
  */
-export function inPage(name, fragment, body, { browser = usual, skip, ...options } = {}) {
+export function inPage(name, fragment, body, { skip, hasOwnTab, ...options } = {}) {
+  const isShared = !hasOwnTab && Object.keys(options).length === 0;
   test(name, { skip }, async () => {
-    const context = await browser.newContext({ ...DESKTOP, ...options });
-    const page = await context.newPage();
-    const complaints = [];
-    const isOwn = (url) => url.replace(/^blob:/, "").startsWith(server.url);
-    page.on("pageerror", (error) => complaints.push(error));
-    page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
-    page.on("request", (request) => isOwn(request.url()) || complaints.push(request.url()));
-    const user = userOf(page);
+    const used = isShared ? spare : undefined;
+    const tab = used ?? (await newTab(options));
+    const { context, user, complaints } = tab;
+    if (used) spare = undefined;
     try {
-      await user.visit(fragment);
+      if (used) {
+        await user.page.mouse.move(0, 0);
+        await user.open(fragment);
+        await user.page.evaluate(() => localStorage.clear());
+      } else {
+        await user.visit(fragment);
+      }
       await body(user);
       assert.deepEqual(complaints, []);
+      if (isShared) spare = tab;
     } finally {
-      await context.close();
+      if (spare !== tab) await context.close();
     }
   });
 }

@@ -196,6 +196,45 @@ inPage(
   { ...PHONE, skip: isFirefox && "BiDi has no touch screen" },
 );
 
+inPage("a map that is shown whole stays so in a smaller window", link(SKIRMISH), async (user) => {
+  const { page } = user;
+  const size = page.viewportSize();
+  await page.setViewportSize({ width: 900, height: 600 });
+  await colourAt(user, 0, 0);
+  await hover(user, 0, 0);
+  assert.match(await user.text("#readout"), /^Cell 0, 0 /);
+  await page.setViewportSize(size);
+});
+
+inPage(
+  "a tile without a key is called by its place, and like landscapes differ in colour",
+  link(`enum Soil { forest, jungle }
+kind Plot { x: int; y: int; soil: Soil }
+kind Scout { at: Plot }
+setup {
+  every 0..4 as c { every 0..4 as r { spawn Plot { x = c; y = r; soil = if(r == 4, "jungle", "forest") } } }
+  spawn Scout { at = find(Plot, x == 2 and y == 1) }
+}`),
+  async (user) => {
+    await click(user, 2, 1);
+    assert.equal(await user.text(field("at")), "Plot 2, 1");
+    assert.notEqual(await colourAt(user, 0, 0), await colourAt(user, 0, 4));
+  },
+);
+
+inPage(
+  "a closed option takes the focus, and does nothing",
+  link("event toll mean 1 { option pay where tick > 5 {}; option flee {} }", {
+    actions: [{ tick: 0, claim: null, isClaimed: true }],
+    tick: 1,
+  }),
+  async (user) => {
+    await user.page.focus(".choice .offer");
+    await user.key("Enter");
+    assert.match(await user.text(":focus"), /^pay\s+Needs tick > 5/);
+  },
+);
+
 const hexes = (near) => `kind Hex { x: int; y: int; key(x, y); near: set Hex }
 setup {
   every 0..6 as c { every 0..6 as r { spawn Hex { x = c; y = r } } }
@@ -217,7 +256,7 @@ inPage("a set of neighbours shows how the tiles are laid out", link(""), async (
     [steps(CROSS), "Hex 4, 2", "Hex 4, 4"],
   ];
   for (const [near, ...expected] of layouts) {
-    await user.visit(link(hexes(near)));
+    await user.open(link(hexes(near)));
     const { width, height } = await user.page.locator("#map").boundingBox();
     const found = [];
     for (const dy of [-52, 52]) {

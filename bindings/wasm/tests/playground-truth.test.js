@@ -91,7 +91,7 @@ inPage(
       "mods/m/T.tsv",
     ];
     const files = Object.fromEntries(unread.map((path) => [path, ""]));
-    await user.visit(
+    await user.open(
       link("", { files: { ...files, "a.ord": TOWN, "mods/m/ordain.toml": manifest("m") } }),
     );
     assert.deepEqual(await user.all("#problems small"), unread);
@@ -120,7 +120,7 @@ inPage(
 );
 
 inPage("no hint asks for a limit that the playground would not read", mint(), async (user) => {
-  await user.visit(
+  await user.open(
     link("", {
       files: {
         "rules.ord": "global x = 0\nrule r { repeat 1e9 { x += 1 } }",
@@ -175,9 +175,13 @@ inPage(
       assert.equal(await user.page.evaluate(() => innerWidth), PHONE.viewport.width, name);
     };
     await check("the first example");
+    const [run, seed] = await Promise.all(
+      ["#run", "#seed"].map((own) => user.page.locator(own).boundingBox()),
+    );
+    assert.ok(seed.y < run.y + run.height, "the controls keep to one row");
     const rules = `global ${LONG} = "${LONG}"\nkind K { name: key; ${LONG}s: int }
 setup { spawn K { name = "${LONG}" } }\naction ${LONG}a on K { require false else "${LONG}" }`;
-    await user.visit(link("", { files: { [`${LONG}.ord`]: rules }, tick: 12_345, seed: 2 ** 50 }));
+    await user.open(link("", { files: { [`${LONG}.ord`]: rules }, tick: 12_345, seed: 2 ** 50 }));
     await user.click("td button");
     await user.press("Take over");
     await check("long names");

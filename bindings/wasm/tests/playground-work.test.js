@@ -154,6 +154,7 @@ inPage(
     await next.visit("");
     assert.deepEqual(await next.all("dd, #tick"), ["1,200", "6"]);
   },
+  { hasOwnTab: true },
 );
 
 inPage("two tabs that change one game each keep their own", mint(), async (user) => {
@@ -167,20 +168,26 @@ inPage("two tabs that change one game each keep their own", mint(), async (user)
   await user.reload();
   await other.reload();
   assert.deepEqual([await user.text("dt"), await other.text("dt")], ["first", "other"]);
+  await other.page.close();
 });
 
-inPage("a game that cannot be kept says so, and asks before it is left", mint(), async (user) => {
-  await user.page.evaluate(() => {
-    Storage.prototype.setItem = () => {
-      throw new DOMException("full", "QuotaExceededError");
-    };
-  });
-  await user.press("Step");
-  await user.page.locator("#unsaved").waitFor();
-  await user.press("New game");
-  await user.press("Cancel");
-  assert.equal(await user.text("dd"), "12");
-});
+inPage(
+  "a game that cannot be kept says so, and asks before it is left",
+  mint(),
+  async (user) => {
+    await user.page.evaluate(() => {
+      Storage.prototype.setItem = () => {
+        throw new DOMException("full", "QuotaExceededError");
+      };
+    });
+    await user.press("Step");
+    await user.page.locator("#unsaved").waitFor();
+    await user.press("New game");
+    await user.press("Cancel");
+    assert.equal(await user.text("dd"), "12");
+  },
+  { hasOwnTab: true },
+);
 
 inPage("Reset asks before it forgets orders, and Undo takes back one", mint(), async (user) => {
   for (const line of ["gold += 100", "gold += 1000"]) {
@@ -339,7 +346,7 @@ inPage(
 
 inPage("an edit from now on mends a run that a limit has stopped", mint(), async (user) => {
   const rules = "global x = 0\nrule a { x += 1 }\nrule b every 3 { repeat 1e9 { x += 1 } }";
-  await user.visit(link(rules, { tick: 3, keepsPast: true }));
+  await user.open(link(rules, { tick: 3, keepsPast: true }));
   assert.equal(await user.text("#tick"), "2");
   await user.write("global x = 0\nrule a { x += 10 }");
   assert.deepEqual(await user.all("dd, #tick"), ["12", "3"]);

@@ -85,6 +85,26 @@ inPage(
   },
 );
 
+inPage(
+  "an order that is given while the rules have errors says why nothing happens",
+  link("global gold = 0\naction dig { gold += 1 }"),
+  async (user) => {
+    await user.write("oops");
+    await user.click("#card .offer");
+    assert.match(await user.text("#toast"), /the rules have errors/);
+    const [toast, controls] = await Promise.all(
+      ["#toast", "#controls"].map((own) => user.page.locator(own).boundingBox()),
+    );
+    assert.ok(toast.y > controls.y + controls.height, "it leaves the controls in view");
+  },
+);
+
+inPage("another game opens at its top", "kingdoms", async (user) => {
+  await user.page.locator("#journal").scrollIntoViewIfNeeded();
+  await user.open("plague");
+  assert.equal(await user.page.locator("#world").evaluate((own) => own.scrollTop), 0);
+});
+
 inPage("a table sorts and turns its pages", mint(), async (user) => {
   await user.press("yield");
   await user.press("Next page");
@@ -248,9 +268,14 @@ inPage("so does one with a mod, a seed and each sort of order", WITH_ALL_PARTS, 
 });
 
 inPage("a damaged link says so, and the first example opens", mint(), async (user) => {
+  const isRefused = async () => {
+    assert.match(await user.text("#toast"), /could not be opened/);
+    assert.equal(await user.page.inputValue("#examples"), examples[0].name);
+  };
+  await user.visit(mint().slice(0, -9));
+  await isRefused();
   const bomb = link(" ".repeat(9 << 20));
   for (const fragment of [
-    mint().slice(0, -9),
     "v1=%%",
     "v9=abc",
     bomb,
@@ -259,11 +284,8 @@ inPage("a damaged link says so, and the first example opens", mint(), async (use
     mint({ actions: [{ tick: 1, until: 5 }] }),
     "kept=elsewhere",
   ]) {
-    await user.page.goto("about:blank");
-    await user.page.goto(`${server.url}#${fragment}`);
-    await user.page.locator(".cm-line").first().waitFor();
-    assert.match(await user.text("#toast"), /could not be opened/);
-    assert.equal(await user.page.inputValue("#examples"), examples[0].name);
+    await user.open(fragment);
+    await isRefused();
   }
 });
 
@@ -297,7 +319,7 @@ inPage(
 
 inPage("faults are marked, and a limit undoes its tick and stops the run", mint(), async (user) => {
   const rules = "global x = 0\nrule a { x = 1 / x }\nrule b every 3 { repeat 1e9 { x += 1 } }";
-  await user.visit(link(rules, { tick: 9 }));
+  await user.open(link(rules, { tick: 9 }));
   assert.deepEqual(await user.all("#problems > p, #tick"), ["1 error, 1 warning", "2"]);
   assert.match(await user.text("#notice"), /stopped.*work limit/);
   assert.ok(await user.page.isDisabled("#step"));

@@ -33,7 +33,10 @@ export class CardView {
     const { card, board } = snapshot ?? {};
     const root = byId("card");
     root.hidden = !card;
-    if (!card) return;
+    if (!card) {
+      root.replaceChildren();
+      return;
+    }
     const { entity } = card;
     const fields = (place: Card["fields"][number]["place"]) =>
       card.fields.filter((own) => own.place === place).map((own) => this.field(card, own, view));

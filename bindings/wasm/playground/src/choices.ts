@@ -11,7 +11,7 @@ export function drawChoices(snapshot: Snapshot | undefined, give: (order: Order)
   const cards = decisions.map(({ title, options }) => {
     const buttons = options.map(({ text, order, effects }) =>
       button(
-        { className: "offer", disabled: !order, onclick: () => order && give(order) },
+        { className: "offer", ariaDisabled: `${!order}`, onclick: () => order && give(order) },
         el("b", {}, text),
         ...effects.map(effect),
       ),

@@ -80,6 +80,7 @@ const inspector = new Inspector({
 const library = new Library(
   () => player.project,
   (project) => {
+    byId("world").scrollTop = 0;
     line.value = "";
     line.placeholder = exampleNamed(project.example)?.hint ?? "";
     editor.load(project.files);

@@ -132,9 +132,13 @@ export class Player {
   /** Gives an order at the tick that is shown, and stops there. */
   act(order: Order): void {
     // The order was read off a world that is about to be replaced.
-    if (!this.isCompiled || this.pending.start) return;
-    this.orders.push(order);
-    this.pause();
+    if (this.pending.start) return;
+    if (this.isCompiled) {
+      this.orders.push(order);
+      this.pause();
+    } else {
+      this.onRefusal("the rules have errors");
+    }
   }
 
   async ask<Name extends Question>(method: Name, ...args: Parameters<Session[Name]>) {

@@ -18,8 +18,16 @@ export class Camera {
       tiles.reduce((most, { centre }) => pick(most, centre[axis]), tiles[0]?.centre[axis] ?? 0);
     const [left, top] = [extreme(Math.min, "x") - 0.7, extreme(Math.min, "y") - 0.7];
     const [right, bottom] = [extreme(Math.max, "x") + 0.7, extreme(Math.max, "y") + 0.7];
+    // A map that was shown whole stays so when it grows, or when its window shrinks.
+    const scale = this.scale > this.wholeScale ? this.scale : 0;
     Object.assign(this, { width, height, bounds: { left, top, right, bottom } });
-    this.lookAt(this.middle);
+    this.lookAt(this.middle, scale);
+  }
+
+  /** The largest scale at which all of the map is in view. */
+  private get wholeScale(): number {
+    const { left, top, right, bottom } = this.bounds;
+    return Math.min(this.width / (right - left), this.height / (bottom - top));
   }
 
   toCanvas({ x, y }: Point): Point {
@@ -41,8 +49,7 @@ export class Camera {
   /** Comes as near to this view as it can without leaving the map. A scale of 0 shows all of it. */
   lookAt({ x, y }: Point, scale = this.scale): void {
     const { left, top, right, bottom } = this.bounds;
-    const whole = Math.min(this.width / (right - left), this.height / (bottom - top));
-    this.scale = Math.min(Math.max(scale, whole), CLOSEST);
+    this.scale = Math.min(Math.max(scale, this.wholeScale), CLOSEST);
     const within = (value: number, low: number, high: number, pixels: number) => {
       const half = Math.min(pixels / this.scale, high - low) / 2;
       return Math.max(low + half, Math.min(value, high - half));

@@ -108,6 +108,13 @@ export class Model {
     return this.schema.kinds.filter(({ grid }) => grid);
   }
 
+  /** Whether a kind has places, takes no actions, and has others that stand on it by a link. */
+  isStoodOn(kind: Kind): boolean {
+    const standsOnIt = (own: Kind) =>
+      !own.grid && this.linksOf(own.name).some(({ to }) => to === kind);
+    return !!kind.grid && !this.actionsOn(kind.name)[0] && this.schema.kinds.some(standsOnIt);
+  }
+
   /** Whether a value of this type can be pointed at on a map. */
   isOnMap(type: Type): boolean {
     if (type.class === "loc") return this.grids.length > 0;

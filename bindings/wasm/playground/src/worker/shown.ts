@@ -2,7 +2,7 @@
 
 import type { Entity, Value } from "ordain";
 import { formatFor, rounded } from "../format.ts";
-import type { Game } from "./model.ts";
+import type { Game, Kind, Model } from "./model.ts";
 
 const WIDEST = 200;
 const MOST_ITEMS = 12;
@@ -37,12 +37,12 @@ export function shown(game: Game, value: Value): string {
   return cut(`[${items.join(", ")}${value.length > MOST_ITEMS ? ", …" : ""}]`);
 }
 
-/** Calls an entity by its key, as `Rome` or `Tile 3, 4`, or else by its sort, as `Archer 17`. */
+/** Calls an entity by its key or place, as `Rome` or `Tile 3, 4`, or else by its sort, as `Archer 17`. */
 function label(game: Game, entity: Entity): string {
   const { world, model } = game;
   const { kind, id } = entity;
   if (!world.contains(entity)) return `${kind} ${id}`;
-  const key = model.kind(kind).key.map((field) => world.get(entity, field));
+  const key = namingFields(model, model.kind(kind)).map((field) => world.get(entity, field));
   if (key.length === 1 && typeof key[0] === "string") return key[0];
   // A key may link to its own kind, so its parts are not followed any further.
   const part = (own: Value) => (isEntity(own) ? (world.key(own) ?? own.id) : own);
@@ -50,6 +50,12 @@ function label(game: Game, entity: Entity): string {
   const field = model.sortOf(kind);
   const sort = field && world.get(entity, field.name);
   return `${(sort && part(sort)) || kind} ${id}`;
+}
+
+/** A tile without a key is called by its place, as the map calls it. */
+function namingFields(model: Model, kind: Kind): string[] {
+  const { key, grid } = kind;
+  return key.length === 0 && grid && model.isStoodOn(kind) ? [grid.x, grid.y] : key;
 }
 
 export function linkTo(game: Game, entity: Entity): Link {
