@@ -61,6 +61,12 @@ export function userOf(page) {
     click: (selector) => done(page.locator(selector).first().click()),
     key: (key) => done(page.keyboard.press(key)),
     type: (text) => done(page.keyboard.insertText(text)),
+    /** Replaces the text of an input by key presses, as Firefox ignores some changes by script. */
+    async fill(selector, text) {
+      await page.focus(selector);
+      await page.keyboard.press("ControlOrMeta+a");
+      await done(page.keyboard.type(text));
+    },
     ask: (line) => done(page.fill("#line", line).then(() => page.press("#line", "Enter"))),
     answer: (line) =>
       done(page.fill("dialog input", line).then(() => page.press("dialog input", "Enter"))),
@@ -89,7 +95,10 @@ async function newTab({ browser = usual, ...options }) {
   const page = await context.newPage();
   const complaints = [];
   const isOwn = (url) => url.replace(/^blob:/, "").startsWith(server.url);
-  page.on("pageerror", (error) => complaints.push(error));
+  // Firefox reports the failure of a stream even if the page has caught it.
+  const isCaught = (error) =>
+    isFirefox && /read data from the ReadableStream/.test(error.stack + error);
+  page.on("pageerror", (error) => isCaught(error) || complaints.push(error));
   page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
   page.on("request", (request) => isOwn(request.url()) || complaints.push(request.url()));
   return { context, user: userOf(page), complaints };

@@ -104,7 +104,7 @@ async function colourAt(user, column, row) {
 
 inPage("any game gets a map, which any formula colours", link(SKIRMISH), async (user) => {
   const colourBy = async (formula) => {
-    await user.page.fill("#colour", formula);
+    await user.fill("#colour", formula);
     await user.key("Enter");
     return user.all("#key > span");
   };
@@ -145,6 +145,7 @@ inPage("things are chosen and actions are aimed with the mouse", link(SKIRMISH),
   await user.press("The world");
   await user.click(offer("flood…"));
   await click(user, 4, 0);
+  await user.page.mouse.move(0, 0);
   await user.reload();
   await hover(user, 4, 0);
   assert.equal(await user.text("#readout"), "Cell 4, 0 · lake");
@@ -161,8 +162,7 @@ inPage(
     await user.click(offer("pay…"));
     await user.type("11");
     assert.match(await user.text("#trial"), /Only 10 left/);
-    await user.page.fill("#draft input", "4");
-    await settled(user.page);
+    await user.fill("#draft input", "4");
     await user.key("Enter");
     await user.ask('Knight["Bob"].hp = 1');
     await user.press("Apply");

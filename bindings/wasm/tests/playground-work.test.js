@@ -27,7 +27,23 @@ function drop({ page }, files) {
   }, plain);
 }
 
+/** Runs in the page. Returns the bytes that Download hands to the browser. */
+async function offeredBytes() {
+  const create = URL.createObjectURL;
+  const blob = await new Promise((done) => {
+    URL.createObjectURL = (own) => {
+      done(own);
+      return create(own);
+    };
+    document.getElementById("download").click();
+  });
+  URL.createObjectURL = create;
+  return [...new Uint8Array(await blob.arrayBuffer())];
+}
+
 async function download({ page }) {
+  // Firefox's driver does not report downloads.
+  if (isFirefox) return { ...unzipSync(Uint8Array.from(await page.evaluate(offeredBytes))) };
   const [saved] = await Promise.all([page.waitForEvent("download"), page.click("#download")]);
   return { ...unzipSync(readFileSync(await saved.path())) };
 }
@@ -51,6 +67,14 @@ inPage("a new game runs, and the one before it stays in the menu", mint(), async
   await user.press("Delete it");
   await shows(user, "td", "102");
   assert.equal(await user.page.locator("#examples option[value^=kept]").count(), 1);
+});
+
+inPage("a game that is written just as another is chosen gives way to it", mint(), async (user) => {
+  await user.page.evaluate(() => {
+    location.hash = "plague";
+    document.getElementById("step").click();
+  });
+  await shows(user, "td", "Marseille");
 });
 
 inPage("a download is a folder that loads, with a manifest", mint(), async (user) => {

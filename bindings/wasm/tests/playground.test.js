@@ -159,7 +159,7 @@ inPage(
 
 inPage("a shared link repeats the seed, the orders and the tick", "realm", async (user) => {
   await user.press("Reset");
-  await user.page.fill("#seed", "7");
+  await user.fill("#seed", "7");
   await user.press("Step");
   await user.ask("migrants = 123456789");
   await user.press("Apply");

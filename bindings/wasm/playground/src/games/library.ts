@@ -62,7 +62,11 @@ export class Library {
     this.menu.onchange = () => {
       location.hash = this.menu.value;
     };
-    addEventListener("hashchange", () => this.visit());
+    addEventListener("hashchange", ({ newURL }) => {
+      // The open game may have been written since, which puts its own address back.
+      history.replaceState(null, "", newURL);
+      this.visit();
+    });
     addEventListener("storage", () => this.drawMenu());
     addEventListener("pagehide", () => this.save());
     document.addEventListener("visibilitychange", () => this.save());
