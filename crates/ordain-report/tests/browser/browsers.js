@@ -63,7 +63,11 @@ export function inBrowsers(title, name, viewport, body) {
     const address = pathToFileURL(report(name)).href;
     const runs = tabs.map(({ browser, page, complaints }) =>
       context.test(browser, async () => {
-        await page.setViewport(viewport);
+        if (page.viewport()?.width !== viewport.width) {
+          // A change of the viewport would paint the last report again, or even reload it.
+          await page.goto("about:blank");
+          await page.setViewport(viewport);
+        }
         await page.mouse.move(0, 0);
         await page.goto(address);
         await page.waitForFunction(
