@@ -39,6 +39,8 @@ inPage(
     // The AI, which would have chosen a tech, has left the player's civilisation alone.
     await enter("#roster .chip:text('Ardesh')");
     assert.equal(await user.text(field("studying")), "none");
+    await enter(".group:has-text('About its fields')");
+    assert.match(await user.text("#card"), /zeal\s+how much its AI likes war/);
     await page.selectOption("#file-menu", "data/UnitType.csv");
     await user.write((await user.all(".cm-line")).join("\n").replace("foot,20", "foot,1"));
     assert.equal(await user.text("#tick"), "1");

@@ -50,6 +50,7 @@ export class CardView {
       el("dl", { className: "facts" }, ...(stats.length > 1 ? [] : stats), ...fields("facts")),
       el("div", { className: "offers" }, ...this.offers(card)),
       el("dl", { className: "fields" }, ...fields("rest"), ...children),
+      el("div", { className: "offers" }, ...this.comments(card)),
     );
     if (!isSame(entity, this.shown)) byId("side").scrollTop = 0;
     this.shown = entity;
@@ -94,6 +95,15 @@ export class CardView {
         ? this.fold("foreign", "Not yours", "give orders anyway", () => offers)
         : offers),
     ];
+  }
+
+  /** Lists the fields' comments, which otherwise only a pointer can show. */
+  private comments({ fields }: Card): Child[] {
+    const commented = fields.filter(({ comment }) => comment);
+    if (commented.length === 0) return [];
+    const rows = () => commented.map(({ name, comment }) => row(name, "", [comment], ""));
+    const list = () => [el("dl", { className: "fields" }, ...rows())];
+    return this.fold("comments", "About its fields", "", list);
   }
 
   private claimButton(card: Card, actions: Action[]): Child {
