@@ -17,6 +17,11 @@ fn game(tables: &[(&str, &[u8])]) -> RulesBuilder {
     Rules::builder().files(tables.chain([("a.ord".into(), RULES.as_bytes())]))
 }
 
+/// Writes the paths in a message as this system does.
+fn native(message: &str) -> String {
+    message.replace('/', std::path::MAIN_SEPARATOR_STR)
+}
+
 fn started(game: RulesBuilder) -> World {
     World::new(&game.build().unwrap(), 0).unwrap()
 }
@@ -86,7 +91,7 @@ fn a_mistake_in_json_is_shown_where_it_is_written() {
 #[test]
 fn two_files_for_one_kind_are_both_named() {
     let built = game(&[("Good.csv", b"name\na"), ("good.json", b"[]")]).build();
-    fails(built, "bad-table", "`data/Good.csv`, so it cannot have `data/good.json` too");
+    fails(built, "bad-table", &native("`data/Good.csv`, so it cannot have `data/good.json` too"));
 }
 
 #[cfg(feature = "workbooks")]
@@ -133,7 +138,10 @@ mod workbooks {
             let wanted = ["C2 bad-cell", "C3 bad-cell", "C4 bad-cell", "C6 ambiguous-number"];
             assert_eq!(findings(built()), wanted.map(|it| format!("'Sheet 1'!{it}")), "{format}");
             let shown = built().unwrap_err().to_string();
-            assert!(shown.contains(&format!("--> data/Good.{format}:'Sheet 1'!C3\n")), "{shown}");
+            assert!(
+                shown.contains(&native(&format!("--> data/Good.{format}:'Sheet 1'!C3\n"))),
+                "{shown}"
+            );
             assert!(shown.contains("write `7.5` if") && shown.contains("`2024-03-01`"), "{shown}");
         }
     }
@@ -163,9 +171,9 @@ mod workbooks {
     #[test]
     fn a_table_has_one_kind_and_a_kind_one_table() {
         let built = game(&[("Good.csv", b"name\na"), ("world.xls", &book("world.xls"))]).build();
-        assert!(built.unwrap_err().to_string().contains(
+        assert!(built.unwrap_err().to_string().contains(&native(
             "in `data/Good.csv`, so it cannot have sheet `Good` of `data/world.xls` too"
-        ));
+        )));
         fails(with_book("Tech", "holes", "ods").build(), "bad-table", "only sheet for `Good`");
     }
 
