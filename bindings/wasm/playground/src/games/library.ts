@@ -128,9 +128,9 @@ export class Library {
 
   /** Notes that the project may have changed. */
   touch(): void {
-    if (!this.isChanged) return;
-    // The first change is written at once, because a reload needs the address of the kept game.
-    if (this.kept) this.timer ??= setTimeout(() => this.save(), SAVING_MILLISECONDS);
+    if (!this.isChanged || this.timer !== undefined) return;
+    // A write that gives the game a new address happens at once, because a reload needs that address.
+    if (storage.isOwn(this.kept)) this.timer = setTimeout(() => this.save(), SAVING_MILLISECONDS);
     else this.save();
   }
 

@@ -34,13 +34,18 @@ export function read(id: string): (Kept & { json: string }) | undefined {
   }
 }
 
+/** Returns whether a game is kept, and no other tab has written it since. */
+export function isOwn(kept: Kept | undefined): boolean {
+  return kept !== undefined && read(kept.id)?.time === kept.time;
+}
+
 /**
  * Writes a game in place of `before`. If another tab has written that one meanwhile, both are kept.
  * Throws if the storage is full or forbidden.
  */
 export function write(before: Kept | undefined, title: string, tick: number, json: string): Kept {
-  const isOwn = before && read(before.id)?.time === before.time;
-  const id = isOwn ? before.id : crypto.getRandomValues(new Uint32Array(1)).join();
+  const id =
+    before && isOwn(before) ? before.id : crypto.getRandomValues(new Uint32Array(1)).join();
   const time = Math.max(Date.now(), (before?.time ?? 0) + 1);
   localStorage.setItem(PREFIX + id, `${JSON.stringify({ title, tick, time })}\n${json}`);
   return { id, title, tick, time };
