@@ -35,7 +35,7 @@ extern "C" fn ordain_rules_query_typed(
 ) -> Status {
     give(query, || {
         let inputs = Vec::from_iter(names.texts(count)?.into_iter().zip(types.texts(count)?));
-        needed!(rules)?.query_typed(&Source::new("query", text.get()?), &inputs).map(Box::new)
+        needed!(rules)?.query_typed(Source::new("query", text.get()?), &inputs).map(Box::new)
     })
 }
 
