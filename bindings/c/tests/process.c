@@ -153,10 +153,52 @@ static void a_world_with_threads_survives_a_fork(size_t threads) {
     ordain_world_free(world);
 }
 
+static void check_own_stack(void *calls, ordain_call *call, const ordain_value *args, size_t count) {
+    pthread_attr_t attributes;
+    void *lowest;
+    size_t size;
+    CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0);
+    CHECK(pthread_attr_getstack(&attributes, &lowest, &size) == 0);
+    CHECK((uintptr_t)&size - (uintptr_t)lowest < size && count == 1);
+    pthread_attr_destroy(&attributes);
+    ++*(int *)calls;
+    ordain_call_return(call, args[0]);
+}
+
+static void *call_from_deep_rules(void *calls) {
+    static char game[16000];
+    char *end = stpcpy(game, "extern fn f(x: number): number\nglobal x = 1\nkind B {}\nsetup { spawn B; x = ");
+    strcpy(nested(end, "sum(every B, ", "f(x)", ")", 250), " }");
+    ordain_builder *builder = ordain_builder_new();
+    ordain_rules *rules;
+    ordain_world *world;
+    ordain_builder_source(builder, "deep.ord", game);
+    ordain_builder_function(builder, "f", check_own_stack, calls);
+    OK(ordain_builder_finish(builder, &rules));
+    OK(ordain_world_new(rules, 0, 1, &world));
+    ordain_world_free(world);
+    ordain_rules_free(rules);
+    return NULL;
+}
+
+/* This cannot be undone, so it must come after the fibres. */
+static void threads_can_be_kept_to_their_stacks(void) {
+    pthread_attr_t small;
+    pthread_t thread;
+    int calls = 0;
+    ordain_keep_to_thread_stacks();
+    call_from_deep_rules(&calls);
+    CHECK(pthread_attr_init(&small) == 0 && pthread_attr_setstacksize(&small, 2 * FIBRE_BYTES) == 0);
+    CHECK(pthread_create(&thread, &small, call_from_deep_rules, &calls) == 0);
+    CHECK(pthread_join(thread, NULL) == 0 && calls == 2);
+    pthread_attr_destroy(&small);
+}
+
 int main(void) {
     a_fibre_of_64_kb_will_do_wherever_it_lies();
     rounding_and_traps_change_nothing();
     a_world_with_threads_survives_a_fork(0);
     a_world_with_threads_survives_a_fork(2);
+    threads_can_be_kept_to_their_stacks();
     return 0;
 }

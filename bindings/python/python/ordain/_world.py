@@ -10,6 +10,7 @@ from . import _native
 from ._arguments import StrPath, of_type, whole
 from ._frames import is_frame, places
 from ._handles import ChangeFeed, Checkpoint
+from ._native import World as NativeWorld
 from ._pickles import Pickled
 from ._records import (
     Choice,
@@ -63,7 +64,7 @@ class World(Pickled):
         evaluator: How rules are run. Neither this nor `threads` changes a result.
     """
 
-    _native: _native.World
+    _native: NativeWorld
     _warns_of_faults = True
 
     def __init__(
@@ -72,7 +73,7 @@ class World(Pickled):
         self._open(rules, None, whole("seed", seed), threads, evaluator)
 
     @classmethod
-    def _of(cls, rules: Rules, native: _native.World, threads: int, evaluator: Evaluator) -> Self:
+    def _of(cls, rules: Rules, native: NativeWorld, threads: int, evaluator: Evaluator) -> Self:
         world = cls.__new__(cls)
         world._rules, world._native, world._warned_faults = rules, native, 0
         world._settings = {"threads": threads, "evaluator": evaluator}
