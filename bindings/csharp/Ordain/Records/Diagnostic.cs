@@ -47,8 +47,8 @@ namespace Ordain
         /// <summary>How often it has happened.</summary>
         public long Count => Data["count"].AsLong();
 
-        /// <summary>The entity that it first happened to.</summary>
-        public Entity Entity => Data["entity"].AsEntity();
+        /// <summary>The entity that it first happened to, if any, as text such as <c>Nation "France"</c>.</summary>
+        public string? Entity => Data["entity"].OptionalText();
 
         /// <summary>The tick in which it first happened.</summary>
         public long Tick => Data["tick"].AsLong();
