@@ -50,4 +50,16 @@ internal static class ValueTests
         Throws<ArgumentException>(() => world.SetGlobal("motto", deep));
         Equal(world.GetGlobal("motto"), "kept");
     }
+
+    // Boehm's collector hands out the memory of dead strings without clearing it.
+    public static void TextPassesAfterOtherTextIsCollected()
+    {
+        using var world = Game.Start();
+        for (int round = 0; round < 5; round++)
+        {
+            Equal(Enumerable.Range(0, 100_000).Sum(_ => new string('o', 1).Length), 100_000);
+            Game.CollectGarbage();
+            Equal(world.Count("Pop"), 2);
+        }
+    }
 }

@@ -55,7 +55,8 @@ namespace Ordain.Native
         public byte* Text(string text)
         {
             if (text is null) throw new ArgumentNullException(nameof(text));
-            int nul = text.IndexOf('\0', StringComparison.Ordinal);
+            // On Mono with Boehm's collector, the overload with a comparison finds NULs that are not there.
+            int nul = text.IndexOf('\0');
             if (nul >= 0) throw new ArgumentException($"The text has a NUL at index {nul}, which would cut it short.");
             return Encode(text, out _);
         }
