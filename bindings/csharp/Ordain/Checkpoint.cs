@@ -14,6 +14,6 @@ namespace Ordain
         /// <summary>Releases the checkpoint. It does not roll the world back.</summary>
         public void Dispose() => handle.Dispose();
 
-        internal static CheckpointHandle HandleOf(Checkpoint checkpoint) => (checkpoint ?? throw new ArgumentNullException(nameof(checkpoint))).handle;
+        internal static CheckpointHandle HandleOf(Checkpoint checkpoint) => (checkpoint ?? throw new ArgumentNullException(nameof(checkpoint))).handle.Live();
     }
 }

@@ -14,6 +14,6 @@ namespace Ordain
         /// <summary>Frees the effect now, rather than when it is collected.</summary>
         public void Dispose() => handle.Dispose();
 
-        internal static EffectHandle HandleOf(Effect effect) => (effect ?? throw new ArgumentNullException(nameof(effect))).handle;
+        internal static EffectHandle HandleOf(Effect effect) => (effect ?? throw new ArgumentNullException(nameof(effect))).handle.Live();
     }
 }

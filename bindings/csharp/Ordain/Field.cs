@@ -23,6 +23,6 @@ namespace Ordain
         /// <summary>Frees the field now, rather than when it is collected.</summary>
         public void Dispose() => handle.Dispose();
 
-        internal static FieldHandle HandleOf(Field field) => (field ?? throw new ArgumentNullException(nameof(field))).handle;
+        internal static FieldHandle HandleOf(Field field) => (field ?? throw new ArgumentNullException(nameof(field))).handle.Live();
     }
 }

@@ -14,6 +14,6 @@ namespace Ordain
         /// <summary>Frees the query now, rather than when it is collected.</summary>
         public void Dispose() => handle.Dispose();
 
-        internal static QueryHandle HandleOf(Query query) => (query ?? throw new ArgumentNullException(nameof(query))).handle;
+        internal static QueryHandle HandleOf(Query query) => (query ?? throw new ArgumentNullException(nameof(query))).handle.Live();
     }
 }

@@ -160,6 +160,6 @@ namespace Ordain
         /// <summary>Frees the rules. Worlds that were made from them go on working.</summary>
         public void Dispose() => handle.Dispose();
 
-        internal static RulesHandle HandleOf(Rules rules) => (rules ?? throw new ArgumentNullException(nameof(rules))).handle;
+        internal static RulesHandle HandleOf(Rules rules) => (rules ?? throw new ArgumentNullException(nameof(rules))).handle.Live();
     }
 }

@@ -16,7 +16,7 @@ namespace Ordain
         {
             using var lease = access.Write();
             using var feedLease = (feed ?? throw new ArgumentNullException(nameof(feed))).Access.Write();
-            Check(ordain_world_changes(handle, feed.Handle, out var changes));
+            Check(ordain_world_changes(handle, feed.Handle.Live(), out var changes));
             return new Changes(changes.Take());
         }
 

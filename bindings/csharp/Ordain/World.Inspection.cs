@@ -66,7 +66,7 @@ namespace Ordain
         {
             using var lease = access.Read();
             using var laterLease = (later ?? throw new ArgumentNullException(nameof(later))).access.Read();
-            Check(ordain_world_diff(handle, later.handle, out var list));
+            Check(ordain_world_diff(handle, later.handle.Live(), out var list));
             return list.Take().Each(item => new Change(item));
         }
 

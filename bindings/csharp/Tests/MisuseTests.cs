@@ -23,6 +23,13 @@ internal static class MisuseTests
         Throws<ObjectDisposedException>(() => world.ReadColumns(_ => { }));
     }
 
+    public static void ADisposedArgumentDoesNotKeepTheWorldAlive()
+    {
+        World world = Game.Start(), other = world.Clone();
+        ThrowsOnceDisposed(other, () => world.Diff(other));
+        ThrowsOnceDisposed(world, world.Tick);
+    }
+
     public static void AHandleFromOtherRulesThrows()
     {
         using World world = Game.Start(), other = Game.Start();

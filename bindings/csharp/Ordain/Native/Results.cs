@@ -27,6 +27,12 @@ namespace Ordain.Native
         public static nuint Size<T>(this T[] arguments) =>
             (nuint)(arguments ?? throw new ArgumentNullException(nameof(arguments), "Pass Value.None for none.")).Length;
 
+        /// <summary>
+        /// Throws if a handle is disposed of. Mono would throw too, but never release the call's earlier handles.
+        /// </summary>
+        public static T Live<T>(this T handle) where T : Handle =>
+            handle.IsClosed ? throw new ObjectDisposedException(typeof(T).Name) : handle;
+
         public static string ReadText(byte* text) => Marshal.PtrToStringUTF8((IntPtr)text);
 
         /// <summary>Copies a value that the caller owns, and frees it.</summary>
