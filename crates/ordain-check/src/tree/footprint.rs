@@ -210,6 +210,11 @@ impl Footprint {
             }
             ExprKind::Aggregate(aggregate) => self.open(schema, &aggregate.selection, own),
             ExprKind::Call(function, args) => self.call(schema, function, args, own),
+            // Text shows an entity by its key.
+            ExprKind::Template(parts) => {
+                let kinds = parts.iter().filter_map(|part| part.ty.held_kind());
+                self.other_reads.extend(kinds.filter_map(|kind| schema.label(kind)));
+            }
             ExprKind::Extern(..) => self.calls_host = true,
             ExprKind::Tick | ExprKind::Seed => self.reads_clock = true,
             ExprKind::Literal(_)
@@ -225,8 +230,7 @@ impl Footprint {
             | ExprKind::Builtin(..)
             | ExprKind::List(_)
             | ExprKind::Reason(..)
-            | ExprKind::Switch(_)
-            | ExprKind::Template(_) => {}
+            | ExprKind::Switch(_) => {}
         }
         with_stack(|| expr.kind.each_child(&mut |child| self.expr(schema, child, own)));
     }
