@@ -154,11 +154,12 @@ fn a_feed_follows_what_it_names_and_only_in_its_own_rules() {
 fn a_feed_follows_a_name_in_a_derived_text() {
     let text = r#"kind Port { name: key }
         kind Ship { port: Port; label = "of {port}" }
-        setup { spawn Port as home { name = "Tyre" }; spawn Ship { port = home } }"#;
+        setup { spawn Port as home { name = "Tyre" }; spawn Ship { port = home } }
+        rule rename { Port { name = "Sidon" } }"#;
     let rules = Rules::compile(text).unwrap();
     let mut world = World::new(&rules, 0).unwrap();
     let mut feed = ChangeFeed::of(&rules, ["Ship.label"]).unwrap();
     world.changes(&mut feed).unwrap();
-    world.apply(&rules.script(r#"Port { name = "Sidon" }"#).unwrap()).unwrap();
+    world.tick().unwrap();
     assert_eq!(world.changes(&mut feed).unwrap().kinds[0].fields[0].values, ["of Sidon".into()]);
 }
