@@ -356,7 +356,7 @@ impl Runner<'_> {
         let before = self.session.scratch.enter(owner.locals);
         let outcome = self.charge_block(&routine.body, rows).and_then(|()| body(self));
         self.session.scratch.leave(before);
-        outcome.map_err(|stop| stop.within(&owner.title, &owner.file, owner.span))
+        outcome.map_err(|stop| self.stopped_in(stop, owner, owner.span))
     }
 
     /// Runs a routine for one row. Tables may be compacted between its statements if `compactor` is

@@ -77,19 +77,23 @@ impl Runner<'_> {
         run: impl FnOnce(&mut Self) -> Result<T, Stop>,
     ) -> Result<T, Stop> {
         let before = self.unnoted_work();
-        let outcome = run(self).map_err(|stop| {
-            // The evaluators charge in different amounts, so the remainder would depend on which
-            // one ran. Set it to zero.
-            if stop.limit() == Limit::Work {
-                self.session.scratch.meter.exhaust();
-            }
-            stop.within(&owner.title, &owner.file, span)
-        });
+        let outcome = run(self).map_err(|stop| self.stopped_in(stop, owner, span));
         let work = before.saturating_sub(self.unnoted_work());
         if work >= LEAST_NOTED {
             self.session.ledger.note(owner, span, work);
         }
         outcome
+    }
+
+    /// Notes a place that a limit has stopped.
+    #[cold]
+    pub(super) fn stopped_in(&mut self, stop: Stop, owner: &Owner, span: Span) -> Stop {
+        // The evaluators charge in different amounts, so the remainder would depend on which one
+        // ran. Set it to zero.
+        if stop.limit() == Limit::Work {
+            self.session.scratch.meter.exhaust();
+        }
+        stop.within(&owner.title, &owner.file, span)
     }
 
     /// Returns the work left plus the work in the ledger. This falls only by work that is in no

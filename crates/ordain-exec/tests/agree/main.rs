@@ -112,7 +112,9 @@ pub fn assert_same_results(case: &str, program: &str, wanted: Vec<Outcome>, foun
 #[test]
 fn every_way_of_running_agrees() {
     let cases = std::env::var("ORDAIN_CASES").map_or(150, |cases| cases.parse().unwrap());
-    compare((0..cases).map(|seed| (seed, exprs::Generator::new(seed).program())), 20_000_000);
+    // This seed reaches the work limit in a watched stat, which is outside any statement.
+    let seeds = (0..cases).chain([223]);
+    compare(seeds.map(|seed| (seed, exprs::Generator::new(seed).program())), 20_000_000);
 }
 
 #[test]
