@@ -45,7 +45,7 @@ pub use lints::UNKNOWN_KEY;
 pub use names::Callable;
 pub use program::{Bound, Checked, KeyMention, Label, Migration, Override, Package, Program};
 pub use schema::{
-    Attachments, Collection, ConstantLine, Enum, EnumId, Field, FieldId, KEPT_LET, Keyed, Kind,
+    Attachments, Collection, ConstantLine, Enum, EnumId, Field, FieldId, KEPT_LET, ItemTotal, Keyed, Kind,
     KindId, LAST_READING, Modifier, Purpose, Queue, Schema, UNREAD,
 };
 pub use tree::{Cost, Footprint, Variables};

@@ -72,6 +72,8 @@ pub struct Field {
     pub collection: Option<Collection>,
     /// Whether the entity has the modifiers of the items in this field.
     pub is_held: bool,
+    /// For a `held` set, the totals over its items that the world keeps for each holder.
+    pub item_totals: Vec<ItemTotal>,
     /// Set if this is the column of one key of a keyed field, such as `stock.grain`.
     pub keyed: Option<Arc<Keyed>>,
     /// The indexes of the functions that compute the lower and the upper bound. A bound that is
@@ -169,6 +171,15 @@ pub struct ConstantLine {
     pub amount: f64,
 }
 
+/// What the items in a `held` set add to one stat, by the lines that depend on the item alone.
+#[derive(Clone, Copy, Debug)]
+pub struct ItemTotal {
+    /// The index of the function that takes an item and returns its amount.
+    pub amount: usize,
+    /// How the amounts are combined: `Add` or `Mul`.
+    pub op: Arith,
+}
+
 /// The hidden kind that has one entity for each attached stack of a modifier. That entity's parent
 /// is the entity that holds the modifier.
 #[derive(Clone, Debug)]
@@ -239,6 +250,7 @@ impl Field {
             default,
             collection: None,
             is_held: false,
+            item_totals: Vec::new(),
             keyed: None,
             bounds: [None; 2],
             required: false,

@@ -15,6 +15,8 @@ use crate::{Column, Runs, State, WordLists};
 const ELEMENT_STEPS: u64 = 24;
 /// One step of work is charged for shifting or comparing this many elements.
 const MOVED_PER_STEP: usize = 8;
+/// One step of work is charged for this many terms of the totals that a change makes out of date.
+const TERMS_PER_STEP: usize = 4;
 /// A column is searched this often for destroyed entities before it gets an index.
 const SCANS_BEFORE_INDEX: u32 = 4;
 /// The most elements in all the lists of one column. Offsets into the column's buffer are 32 bits
@@ -45,11 +47,16 @@ const SHORT_SET: usize = 16;
 
 impl State {
     /// Returns the length of a set or a list, or `None` if `slot` is `NONE` (an empty link).
-    #[inline]
+    #[inline(always)]
     pub fn len_of(&self, field: FieldId, slot: u32) -> Option<usize> {
         if let Column::WordLists(lists) = self.column(field) {
-            return lists.get(slot).map(<[_]>::len);
+            return lists.len_of(slot);
         }
+        self.len_of_any(field, slot)
+    }
+
+    #[inline(never)]
+    fn len_of_any(&self, field: FieldId, slot: u32) -> Option<usize> {
         self.get(field, slot).map(|list| list.list().len())
     }
 
@@ -191,7 +198,7 @@ impl State {
         };
         let bytes = element_bytes(&self.schema[field], element);
         meter.allow(len as u64 + 1)?;
-        meter.charge(((len - index) / MOVED_PER_STEP) as u64)?;
+        meter.charge(((len - index) / MOVED_PER_STEP + self.steps_of_totals(field, len)) as u64)?;
         self.allow_growth(field, 1, bytes)?;
         self.bound_undo_log();
         self.undo.record(|| Undo::Inserted(field, slot, index as u32));
@@ -252,7 +259,13 @@ impl State {
             self.undo.record(|| Undo::Removed(field, slot, index as u32, removed));
             self.journal.note_value(field, slot);
         }
-        steps as u64
+        (steps + index.map_or(0, |_| self.steps_of_totals(field, len))) as u64
+    }
+
+    /// Returns the steps of computing the totals of a set again. A change pays for that, because
+    /// the work of a read must not depend on what is cached.
+    fn steps_of_totals(&self, field: FieldId, len: usize) -> usize {
+        self.schema[field].item_totals.len() * len / TERMS_PER_STEP
     }
 
     /// Removes the just destroyed `victims`, of kind `target`, from every set or list in `field`.

@@ -8,10 +8,11 @@ use ordain_check::{FieldId, KindId, Type};
 
 use smallvec::SmallVec;
 
+use crate::buckets::{Bucket, Buckets};
 use crate::compact::Moves;
-use crate::{Column, Map, Runs, State};
+use crate::{Runs, State};
 
-/// A hash index on one field. It is built on first use, updated by single stores, and dropped by
+/// An index on one field. It is built on first use, updated by single stores, and dropped by
 /// bulk stores.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Index {
@@ -21,36 +22,8 @@ pub(crate) struct Index {
     pub scans: u32,
 }
 
-type Buckets = Map<Datum, Bucket>;
-
 /// A bucket of up to this many entities is kept sorted on every insertion and removal.
 const MOST_KEPT_SORTED: usize = 2048;
-
-/// The entities that share one value. They are in canonical order unless `left` or `joined` is set.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Bucket {
-    slots: Vec<u32>,
-    /// How many entries of `slots` are stale. They are filtered out on reading.
-    left: usize,
-    joined: bool,
-    /// For an unsorted bucket, the filtered and sorted slots, cached by a read since the last
-    /// change.
-    sifted: OnceLock<Vec<u32>>,
-}
-
-impl Bucket {
-    fn is_sorted(&self) -> bool {
-        self.left == 0 && !self.joined
-    }
-
-    /// Replaces the bucket's slots with the cached `sifted` list, if there is one. Every change
-    /// must call this first, or the cache would go stale.
-    fn adopt_sifted(&mut self) {
-        if let Some(slots) = self.sifted.take() {
-            *self = Self { slots, ..Self::default() };
-        }
-    }
-}
 
 impl Index {
     /// Updates the slots in the index after a compaction. Drops the index if any bucket is
@@ -92,7 +65,7 @@ impl State {
     }
 
     /// Returns the entities whose `link` points to `target`, in canonical order. Returns `None` if
-    /// `link` is a parent link, which has no hash index.
+    /// `link` is a parent link, which has no index.
     #[inline]
     pub fn linking_to(&self, link: FieldId, target: u32) -> Option<&[u32]> {
         if self.schema.is_parent_link(link) {
@@ -104,19 +77,20 @@ impl State {
 
     /// Adds the entities whose `link` points to one of `targets`, which are distinct, to `runs` in canonical order.
     pub fn linking_to_any(&self, link: FieldId, targets: &[u32], runs: &mut Runs) {
-        let (kind, mut slots) = (self.schema[link].kind, SmallVec::<[u32; 16]>::new());
-        for &target in targets {
-            match self.linking_to(link, target) {
-                Some(linking) => linking.iter().for_each(|&slot| slots.push(slot)),
-                // A set is in the order of its members' ids, and so are their children.
-                None => self.children(kind, target, runs),
+        let kind = self.schema[link].kind;
+        if self.schema.is_parent_link(link) {
+            // A set is in the order of its members' ids, and so are their children.
+            return targets.iter().for_each(|&target| self.children(kind, target, runs));
+        }
+        let (buckets, rank) = (self.buckets(link), self.ranks(kind));
+        let mut ranked = SmallVec::<[(u64, u32); 16]>::new();
+        for key in targets.iter().copied().map(Datum::Word) {
+            for &slot in buckets.get(&key).map_or(&[][..], |it| self.in_order(link, &key, it)) {
+                ranked.push((rank(slot), slot));
             }
         }
-        if slots.len() > 1 {
-            let rank = self.ranks(kind);
-            slots.sort_unstable_by_key(|&slot| rank(slot));
-        }
-        runs.extend(slots.iter().copied());
+        ranked.sort_unstable_by_key(|&(rank, _)| rank);
+        runs.extend(ranked.iter().map(|&(_, slot)| slot));
     }
 
     #[inline]
@@ -177,36 +151,14 @@ impl State {
         [Some(low), second]
     }
 
+    #[inline]
     fn buckets(&self, field: FieldId) -> &Buckets {
         self.indexes[field.index()].built.get_or_init(|| {
-            let (mut buckets, column) = (Buckets::default(), self.column(field));
-            let slots = self.all(self.schema[field].kind);
-            if let Column::Word(words) = column
-                && let Some(most) = words.iter().map(|word| word.wrapping_add(1) as usize).max()
-                && most < slots.len()
-            {
-                // Links and enum members are small integers, so a vector groups them without
-                // hashing.
-                let mut lists = vec![Vec::new(); most + 1];
-                slots.slots().for_each(|slot| {
-                    lists[words[slot as usize].wrapping_add(1) as usize].push(slot)
-                });
-                for (slots, value) in
-                    lists.into_iter().zip(0_u32..).filter(|(slots, _)| !slots.is_empty())
-                {
-                    buckets.insert(
-                        Datum::Word(value.wrapping_sub(1)),
-                        Bucket { slots, ..Bucket::default() },
-                    );
-                }
-                return buckets.into();
-            }
+            let (slots, column) = (self.all(self.schema[field].kind), self.column(field));
+            let mut buckets = Buckets::new(slots.len());
             for slot in slots.slots() {
-                buckets
-                    .entry(self.bucket_key(field, column.get(slot).unwrap_or_default()))
-                    .or_default()
-                    .slots
-                    .push(slot);
+                let key = self.bucket_key(field, column.get(slot).unwrap_or_default());
+                buckets.entry(key).slots.push(slot);
             }
             buckets.into()
         })
@@ -261,7 +213,7 @@ impl State {
         let key = self.bucket_key(field, value.clone());
         let place = self.place_in_bucket(field, &key, slot);
         if let Some(buckets) = self.buckets_mut(field) {
-            let bucket = buckets.entry(key).or_default();
+            let bucket = buckets.entry(key);
             bucket.adopt_sifted();
             bucket.joined |= place.is_none();
             bucket.slots.insert(place.unwrap_or(bucket.slots.len()), slot);
@@ -276,22 +228,24 @@ impl State {
         }
         let key = self.bucket_key(field, value.clone());
         let place = self.place_in_bucket(field, &key, slot);
-        let Some(mut bucket) = self.buckets_mut(field).and_then(|buckets| buckets.remove(&key))
-        else {
-            return;
-        };
+        let Some(buckets) = self.buckets_mut(field) else { return };
+        let bucket = buckets.entry(key.clone());
         bucket.adopt_sifted();
         match place {
-            Some(place) => _ = bucket.slots.remove(place),
+            Some(place) if place < bucket.slots.len() => _ = bucket.slots.remove(place),
+            Some(_) => {}
             None => bucket.left += 1,
         }
         if bucket.left * 2 > bucket.slots.len() {
-            let mut slots = self.sifted(field, [(&key, &bucket)]);
+            let stale = std::mem::take(bucket);
+            let mut slots = self.sifted(field, [(&key, &stale)]);
             slots.retain(|&other| other != slot);
-            bucket = Bucket { slots, ..Bucket::default() };
+            if let Some(buckets) = self.buckets_mut(field) {
+                buckets.entry(key.clone()).slots = slots.into();
+            }
         }
-        if let Some(buckets) = self.buckets_mut(field).filter(|_| !bucket.slots.is_empty()) {
-            buckets.insert(key, bucket);
+        if let Some(buckets) = self.buckets_mut(field) {
+            buckets.drop_if_empty(&key);
         }
     }
 

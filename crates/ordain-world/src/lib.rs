@@ -8,6 +8,7 @@
 
 mod attach;
 mod bits;
+mod buckets;
 mod change;
 mod checkpoint;
 mod collections;
@@ -29,6 +30,7 @@ mod siblings;
 mod spawn;
 mod state;
 mod store;
+mod totals;
 mod undo;
 mod word_lists;
 
@@ -46,6 +48,7 @@ pub use siblings::SiblingRuns;
 pub use spawn::Given;
 pub use state::{MOST_IDS, State};
 pub use undo::{Savepoint, Transaction};
+pub use totals::Totals;
 pub use word_lists::{MemberBits, WordLists};
 
 /// A hash map for lookups only. Its iteration order is random, so nothing may depend on it.

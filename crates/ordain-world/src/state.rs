@@ -80,7 +80,10 @@ impl State {
     /// A world with no entities, whose globals have their defaults.
     pub fn new(schema: Arc<Schema>, seed: u64, most_bytes: u64) -> Self {
         let table = |kind: KindId| {
-            let fields = schema[kind].fields.iter().map(|&field| Column::width(&schema[field].ty));
+            let fields = schema[kind].fields.iter().map(|&field| {
+                let totals = schema[field].item_totals.len() as u64;
+                Column::width(&schema[field].ty) + totals * Column::width(&Type::Number)
+            });
             // A sparse field is counted as if every entity had set it, with one bit for a bool.
             let bits = |&field: &FieldId| {
                 let ty = &schema[field].ty;

@@ -8,7 +8,7 @@ use ordain_builtins::NONE;
 use smallvec::SmallVec;
 
 use crate::compact::Moves;
-use crate::{Bits, Map};
+use crate::{Bits, Map, Totals};
 
 /// The buffer is repacked once it is this many times as long as its lists and rows need.
 const MOST_SLACK: usize = 4;
@@ -26,6 +26,7 @@ pub struct WordLists {
     bits: OnceLock<Option<MemberBits>>,
     /// A reverse index, built on first use, for removing destroyed entities from the lists.
     holders: OnceLock<Holders>,
+    totals: OnceLock<Totals>,
 }
 
 /// Where a row's list lies in the buffer.
@@ -86,6 +87,12 @@ impl WordLists {
         Some(&self.buffer[start as usize..][..len as usize])
     }
 
+    /// Returns the length of a row's list, or `None` if `slot` is out of range.
+    #[inline(always)]
+    pub fn len_of(&self, slot: u32) -> Option<usize> {
+        self.extents.get(slot as usize).map(|extent| extent.len as usize)
+    }
+
     /// The list of a row that is known to exist.
     #[inline]
     pub fn list(&self, slot: u32) -> &[u32] {
@@ -101,6 +108,24 @@ impl WordLists {
     #[inline]
     pub fn bits(&self) -> Option<&MemberBits> {
         self.bits.get_or_init(|| self.build_bits()).as_ref()
+    }
+
+    /// The cache of totals, of which each row has `per_row`.
+    #[inline]
+    pub fn totals(&self, per_row: usize) -> &Totals {
+        self.totals.get_or_init(|| Totals::new(self.rows(), per_row))
+    }
+
+    fn forget_totals(&mut self, slot: u32) {
+        if let Some(totals) = self.totals.get_mut() {
+            totals.forget(slot);
+        }
+    }
+
+    fn resize_totals(&mut self) {
+        if let Some(totals) = self.totals.get_mut() {
+            totals.resize(self.extents.len());
+        }
     }
 
     #[cold]
@@ -140,6 +165,7 @@ impl WordLists {
     /// Adds a row.
     pub fn push(&mut self, words: impl ExactSizeIterator<Item = u32>) {
         self.extents.push(Extent::default());
+        self.resize_totals();
         let members = self.bits.get().and_then(Option::as_ref).map_or(0, |bits| bits.0.len());
         if !self.affords(members) {
             self.bits = OnceLock::from(None);
@@ -150,10 +176,12 @@ impl WordLists {
     pub(crate) fn truncate(&mut self, rows: usize) {
         (rows..self.rows()).for_each(|slot| self.set(slot as u32, std::iter::empty()));
         self.extents.truncate(rows);
+        self.resize_totals();
     }
 
     pub(crate) fn set(&mut self, slot: u32, words: impl ExactSizeIterator<Item = u32>) {
         let (old, len) = (self.extents[slot as usize], words.len());
+        self.forget_totals(slot);
         for at in old.start..old.start + old.len {
             self.note_left(slot, self.buffer[at as usize]);
         }
@@ -171,6 +199,7 @@ impl WordLists {
     }
 
     pub(crate) fn insert(&mut self, slot: u32, index: usize, word: u32) {
+        self.forget_totals(slot);
         let Extent { len, room, .. } = self.extents[slot as usize];
         if len == room {
             self.relocate(slot, 2 * len as usize + 2);
@@ -187,6 +216,7 @@ impl WordLists {
     /// Removes and returns an element. Removing the first shifts nothing, so a list is a cheap
     /// queue.
     pub(crate) fn remove(&mut self, slot: u32, index: usize) -> u32 {
+        self.forget_totals(slot);
         let extent = &mut self.extents[slot as usize];
         let list = &mut self.buffer[extent.start as usize..][..extent.len as usize];
         let word = list[index];
@@ -254,7 +284,9 @@ impl WordLists {
     /// Returns the column with its rows reordered by a compaction of its own table.
     pub(crate) fn reordered(&self, moves: &Moves) -> Self {
         let (extents, buffer) = self.packed(moves.order.iter().copied());
-        Self { total: buffer.len(), extents, buffer, ..Self::default() }
+        let totals = self.totals.get().map(|totals| totals.reordered(moves.order));
+        let totals = totals.map_or_else(OnceLock::new, OnceLock::from);
+        Self { total: buffer.len(), extents, buffer, totals, ..Self::default() }
     }
 
     /// Updates the slots in the lists after the table that they refer to has been compacted.

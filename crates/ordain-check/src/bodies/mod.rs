@@ -110,9 +110,12 @@ impl<'a> BodyChecker<'a> {
         // Events and actions add functions and effects, so those are collected last.
         let effects = 0..self.definitions.effects.len();
         let effects = effects.filter_map(|index| self.effect(index, Span::default())).collect();
-        let functions = 0..self.definitions.functions.len();
-        let functions =
-            functions.filter_map(|index| self.function(index, Span::default())).collect();
+        // So does a stat, so the list may grow meanwhile.
+        let (mut functions, mut index) = (Vec::new(), 0);
+        while index < self.definitions.functions.len() {
+            functions.extend(self.function(index, Span::default()));
+            index += 1;
+        }
         let bounds = self.bounds(declarations);
         Program {
             schema: self.symbols.schema.clone(),

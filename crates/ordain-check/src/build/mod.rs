@@ -121,6 +121,7 @@ impl Builder<'_> {
         let (ty, places) = match access {
             Access::Count => (Type::Number, Some(0)),
             Access::Contains => (Type::Bool, None),
+            Access::Total(_) => (Type::Number, None),
             Access::Element | Access::Key => {
                 (declared.element_type().clone(), declared.constraint.places)
             }

@@ -58,6 +58,13 @@ pub enum Dispatch {
 }
 
 impl Action {
+    /// All its functions.
+    pub fn parts(&self) -> impl Iterator<Item = &ActionPart> {
+        let ranges = self.params.iter().flat_map(|param| &param.range);
+        let tests = self.conditions.iter().chain(&self.requirements).chain(&self.open_if);
+        ranges.chain(tests).chain([&self.can, &self.is_offered]).chain(&self.title).chain(&self.weight)
+    }
+
     /// Whether all its parameters have a range, so that `take any` and `take best` can choose it.
     pub fn is_enumerable(&self) -> bool {
         self.params.iter().all(|param| param.range.is_some())

@@ -151,6 +151,8 @@ pub enum Access {
     Key,
     /// The list of the values of a keyed field.
     AllKeys,
+    /// The [`ItemTotal`](crate::ItemTotal) of a `held` set that has this index.
+    Total(u32),
 }
 
 /// A multi-way branch on an enum member. Only the arm that `subject` selects is computed.

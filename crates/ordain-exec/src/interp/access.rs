@@ -8,7 +8,7 @@ use ordain_world::State;
 use super::code::{Form, code};
 use super::compile::Compiler;
 use super::operand::{Operand, bare, read};
-use super::{Code, Cx, Failed, call};
+use super::{Code, Cx, Failed, TotalOfItems, call};
 
 /// Reads a set, list or keyed field of the entity in `slot`. `argument` is the member, the index or
 /// the key, if `access` takes one.
@@ -38,6 +38,7 @@ pub fn value(
         Access::AllKeys => {
             state.schema().columns_of(field).map(|column| state.get(column, slot)).collect()
         }
+        Access::Total(_) => unreachable!("each evaluator reads a total itself"),
     };
     found.ok_or(Cause::ReadThroughNone)
 }
@@ -65,6 +66,16 @@ pub(super) fn compile<T: Form>(
             let slot = entity.get(cx)?;
             let len = cx.state.len_of(field, slot);
             len.map(|len| len as f64).ok_or_else(|| cx.fail(Cause::ReadThroughNone))
+        });
+    }
+    if let (Access::Total(index), [holder]) = (access, args) {
+        let holder = Operand::<u32>::new(with, holder);
+        return code(move |cx| {
+            let (holder, total) = (holder.get(cx)?, TotalOfItems::new(cx, field, index));
+            match total.of(holder) {
+                number if number.is_finite() => Ok(number),
+                _ => Err(cx.fail(total.cause(holder))),
+            }
         });
     }
     call::with_args(with, args, move |cx, places| {

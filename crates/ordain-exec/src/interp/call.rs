@@ -4,14 +4,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use ecow::eco_format;
-use ordain_builtins::{Body, Builtin, Cause, Datum, Limit, Math};
-use ordain_check::tree::{Expr, ExprKind, Extern, Function, Local};
-use ordain_check::{FieldId, Type};
+use ordain_builtins::{Body, Builtin, Cause, Datum, Limit, Math, WHOLE_LIMIT, table};
+use ordain_check::Type;
+use ordain_check::tree::{Expr, Extern, Function, Local};
 
 use super::Budget;
 use super::code::{Form, code};
 use super::compile::Compiler;
-use super::operand::{AnyOperand, Operand, bare};
+use super::operand::{AnyOperand, Operand};
 use super::{Code, Cx, Failed, NodeId, Scalar, access};
 use crate::value::Value;
 
@@ -78,6 +78,14 @@ pub fn builtin<T: Form>(with: Compiler, builtin: &'static Builtin, args: &[Expr]
     let runs_all = with.outlasts_faults(args);
     match args {
         _ if runs_all => {}
+        [whole] if whole.places == Some(0) && std::ptr::eq(builtin, &table::AS_WHOLE) => {
+            // The number needs no rounding, which would be a call of the C library.
+            let whole = Operand::<f64>::new(with, whole);
+            return code(move |cx| {
+                let whole = whole.get(cx)?;
+                if whole.abs() < WHOLE_LIMIT { Ok(whole) } else { Err(cx.fail(builtin.cause(&[whole]))) }
+            });
+        }
         [a] => return of_numbers(with, builtin, math, [a]),
         [a, b] => return of_numbers(with, builtin, math, [a, b]),
         [a, b, c] => return of_numbers(with, builtin, math, [a, b, c]),
@@ -115,31 +123,6 @@ fn of_numbers<const N: usize>(
     })
 }
 
-/// A fast path for a function whose body is an `if` on a bool field of its entity, as in a
-/// modifier's line. A branch that is a constant is returned without a call.
-struct Shortcut<T> {
-    flag: FieldId,
-    /// The results for a false and for a true flag. `None` for a branch that is not a constant.
-    constants: [Option<T>; 2],
-}
-
-impl<T: Form> Shortcut<T> {
-    fn of(body: &Expr) -> Option<Self> {
-        let ExprKind::If(parts) = &bare(body).kind else { return None };
-        let ExprKind::Field(entity, flag) = &bare(&parts[0]).kind else { return None };
-        let constants = [&parts[2], &parts[1]].map(|part| match &bare(part).kind {
-            ExprKind::Literal(value) => Some(T::from_datum(value)),
-            _ => None,
-        });
-        (entity.local() == Some(Local(0))).then_some(Self { flag: *flag, constants })
-    }
-
-    #[inline(always)]
-    fn get(&self, cx: &Cx, slot: u32) -> Option<T> {
-        self.constants[usize::from(u32::read(cx.state.column(self.flag), slot)? == 1)].clone()
-    }
-}
-
 /// Compiles a fast call of a stat, a modifier's line or a derived field. The function must be
 /// charged with its caller and contain no aggregate.
 fn of_entity<T: Form>(with: Compiler, function: &Function, entity: &Expr) -> Code {
@@ -147,23 +130,14 @@ fn of_entity<T: Form>(with: Compiler, function: &Function, entity: &Expr) -> Cod
         (Operand::<u32>::new(with, entity), with.library.function(function).clone());
     let (locals, line) =
         (function.header.locals, function.header.line.map(|_| function.index as u32));
-    let call = move |cx: &mut Cx, slot| {
+    code(move |cx| {
+        let slot = entity.get(cx)?;
         let before = cx.enter(locals);
         cx.scratch.set_scalar(Local(0), Scalar::Word(slot));
         let result = T::run(&body, cx);
         cx.scratch.leave(before);
         result.map_err(|failed| blame(cx, failed, line))
-    };
-    match Shortcut::<T>::of(&function.body) {
-        Some(shortcut) => code(move |cx| {
-            let slot = entity.get(cx)?;
-            shortcut.get(cx, slot).map_or_else(|| call(cx, slot), Ok)
-        }),
-        None => code(move |cx| {
-            let slot = entity.get(cx)?;
-            call(cx, slot)
-        }),
-    }
+    })
 }
 
 pub fn function<T: Form>(with: Compiler, node: NodeId, function: &Function, args: &[Expr]) -> Code {

@@ -41,6 +41,9 @@ pub trait Form: Clone + Send + Sync + 'static {
         Self::from_datum(&datum)
     }
 
+    /// Decodes a temporary, which holds the bits of a number or a word.
+    fn from_bits(bits: u64) -> Self;
+
     /// Reads `slot` from a column of any type. Returns `None` for the slot of an empty link.
     #[inline(never)]
     fn read_any(column: &Column, slot: u32) -> Option<Self> {
@@ -70,11 +73,16 @@ fn converted<T: Form>(code: &Code, cx: &mut Cx) -> Result<T, Failed> {
 }
 
 macro_rules! scalar_form {
-    ($form:ty, $variant:ident, $accessor:ident, |$column:ident, $slot:ident| $rarer:block) => {
+    ($form:ty, $variant:ident, $accessor:ident, $from_bits:expr, |$column:ident, $slot:ident| $rarer:block) => {
         impl Form for $form {
             #[inline]
             fn from_datum(datum: &Datum) -> Self {
                 datum.$accessor()
+            }
+
+            #[inline(always)]
+            fn from_bits(bits: u64) -> Self {
+                $from_bits(bits)
             }
 
             #[inline(always)]
@@ -101,7 +109,7 @@ macro_rules! scalar_form {
     };
 }
 
-scalar_form!(f64, Number, number, |column, slot| {
+scalar_form!(f64, Number, number, f64::from_bits, |column, slot| {
     if let Column::SparseNumbers(sparse) = column
         && slot < MOST_IDS
     {
@@ -110,7 +118,7 @@ scalar_form!(f64, Number, number, |column, slot| {
         Self::read_any(column, slot)
     }
 });
-scalar_form!(u32, Word, word, |column, slot| {
+scalar_form!(u32, Word, word, |bits| bits as u32, |column, slot| {
     if let Column::Flags(slots) = column
         && slot < MOST_IDS
     {
@@ -131,6 +139,10 @@ impl Form for Datum {
     #[inline(always)]
     fn from_owned(datum: Datum) -> Self {
         datum
+    }
+
+    fn from_bits(_: u64) -> Self {
+        unreachable!("a list or a text is never in a temporary")
     }
 
     fn code(run: Run<Self>) -> Code {

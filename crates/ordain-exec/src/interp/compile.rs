@@ -8,7 +8,8 @@ use ordain_check::{Repr, Type};
 use ordain_syntax::{Source, with_stack};
 
 use super::code::{Form, Run, code};
-use super::operand::{AnyOperand, Operand, read};
+use super::inline::Inlined;
+use super::operand::{self, AnyOperand, Operand, bare, read};
 use super::{
     AggregateCode, Code, Cx, Failed, Library, NodeId, Scalar, access, call, draw, held_lines,
     switch,
@@ -23,11 +24,16 @@ pub struct Compiler<'a> {
     pub library: &'a Library,
     /// The file that the expression is in, if the code is traced.
     pub traced: Option<&'a Source>,
+    pub(super) inlined: Inlined<'a>,
 }
 
 impl<'a> Compiler<'a> {
     pub fn plain(library: &'a Library) -> Self {
-        Self { library, traced: None }
+        Self::new(library, None)
+    }
+
+    pub fn new(library: &'a Library, traced: Option<&'a Source>) -> Self {
+        Self { library, traced, inlined: Inlined::default() }
     }
 
     /// Returns whether later operands must still run after one faults. The batch evaluator runs
@@ -53,7 +59,7 @@ impl Code {
 
     /// Compiles the body of a function as traced code, which records its parts for an explanation.
     pub fn traced(library: &Library, function: &Function) -> Self {
-        Compiler { library, traced: Some(&function.header.file) }.code(&function.body)
+        Compiler::new(library, Some(&function.header.file)).code(&function.body)
     }
 }
 
@@ -62,6 +68,9 @@ pub fn closure<T: Form>(with: Compiler, expr: &Expr) -> Run<T> {
 }
 
 fn guarded<T: Form>(with: Compiler, expr: &Expr) -> Code {
+    if let Some(operand) = Operand::<T>::without_node(with, expr) {
+        return operand.into_code();
+    }
     let inner = with.recorded(expr, node::<T>(with, expr));
     if expr.cost.depth > TALL { code(move |cx| with_stack(|| T::run(&inner, cx))) } else { inner }
 }
@@ -129,10 +138,7 @@ fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
         ExprKind::And(pair) | ExprKind::Or(pair) => {
             let deciding = u32::from(matches!(kind, ExprKind::Or(_)));
             let Some(aside) = with.aside(&pair[1]) else {
-                let [a, b] = pair.each_ref().map(|part| Operand::<u32>::new(with, part));
-                return code(
-                    move |cx| if a.get(cx)? == deciding { Ok(deciding) } else { b.get(cx) },
-                );
+                return junction(with, pair, deciding);
             };
             let [a, b] = pair.each_ref().map(|part| closure::<u32>(with, part));
             code(move |cx| {
@@ -143,11 +149,7 @@ fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
                 Ok(deciding)
             })
         }
-        ExprKind::If(parts) if with.traced.is_none() => {
-            let condition = Operand::<u32>::new(with, &parts[0]);
-            let [a, b] = [&parts[1], &parts[2]].map(|part| Operand::<T>::new(with, part));
-            code(move |cx| if condition.get(cx)? == 1 { a.get(cx) } else { b.get(cx) })
-        }
+        ExprKind::If(parts) if with.traced.is_none() => choice::<T>(with, parts),
         ExprKind::If(parts) => {
             let (condition, a, b) = (
                 closure::<u32>(with, &parts[0]),
@@ -218,6 +220,47 @@ fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
     }
 }
 
+/// Compiles an `and` or an `or`, which ends at the first condition that has the `deciding` value.
+/// A chain of them becomes one loop.
+fn junction(with: Compiler, pair: &[Expr; 2], deciding: u32) -> Code {
+    let (mut open, mut conditions) = (vec![&pair[1], &pair[0]], Vec::new());
+    while let Some(part) = open.pop() {
+        match (&bare(part).kind, deciding) {
+            (ExprKind::And(pair), 0) | (ExprKind::Or(pair), 1) => open.extend(pair.iter().rev()),
+            _ => conditions.push(Operand::<u32>::new(with, part)),
+        }
+    }
+    match <[_; 2]>::try_from(conditions) {
+        Ok([a, b]) => code(move |cx| if a.get(cx)? == deciding { Ok(deciding) } else { b.get(cx) }),
+        Err(conditions) => code(move |cx| {
+            for condition in &conditions {
+                if condition.get(cx)? == deciding {
+                    return Ok(deciding);
+                }
+            }
+            Ok(deciding ^ 1)
+        }),
+    }
+}
+
+/// Compiles an `if`. A comparison of links or of enum members, the commonest condition, is part of
+/// the same closure.
+fn choice<T: Form>(with: Compiler, [condition, yes, no]: &[Expr; 3]) -> Code {
+    let [yes, no] = [yes, no].map(|part| Operand::<T>::new(with, part));
+    if let ExprKind::Compare(op @ (Compare::Eq | Compare::Ne), pair) = &bare(condition).kind
+        && pair[0].ty.repr() == Repr::Word
+    {
+        let operands = Operands::<u32>::new(with, pair);
+        let branches = if *op == Compare::Eq { [no, yes] } else { [yes, no] };
+        return code(move |cx| {
+            let (a, b) = operands.get(cx)?;
+            branches[usize::from(a == b)].get(cx)
+        });
+    }
+    let condition = Operand::<u32>::new(with, condition);
+    code(move |cx| if condition.get(cx)? == 1 { yes.get(cx) } else { no.get(cx) })
+}
+
 /// Compiles a `let` that binds one number or word.
 fn bound<V: Form, T: Form>(
     local: Local,
@@ -257,22 +300,37 @@ impl<T: Form> Operands<T> {
             Err(failed) => Err(failed),
         }
     }
+
+    /// Returns code that applies `operator` to the operands. The second is often a constant.
+    fn into_code<R: Form>(
+        self,
+        operator: impl Fn(&mut Cx, T, T) -> Result<R, Failed> + Send + Sync + 'static,
+    ) -> Code {
+        match self.parts {
+            [first, Operand { source: operand::Source::Constant(second), .. }] => code(move |cx| {
+                let first = first.get(cx)?;
+                operator(cx, first, second.clone())
+            }),
+            _ => code(move |cx| {
+                let (first, second) = self.get(cx)?;
+                operator(cx, first, second)
+            }),
+        }
+    }
 }
 
 fn arith(with: Compiler, op: Arith, pair: &[Expr; 2]) -> Code {
     let operands = Operands::<f64>::new(with, pair);
-    crate::specialise!(op in Arith::{Add, Sub, Mul, Div, Rem, Pow, Min, Max} as OP => code(move |cx| {
-        let (a, b) = operands.get(cx)?;
-        cx.check(OP.checked(a, b))
-    }))
+    crate::specialise!(op in Arith::{Add, Sub, Mul, Div, Rem, Pow, Min, Max} as OP => {
+        operands.into_code(|cx, a, b| cx.check(OP.checked(a, b)))
+    })
 }
 
 fn compare<T: Form + PartialOrd>(with: Compiler, op: Compare, pair: &[Expr; 2]) -> Code {
     let operands = Operands::<T>::new(with, pair);
-    crate::specialise!(op in Compare::{Eq, Ne, Lt, Le, Gt, Ge} as OP => code(move |cx| {
-        let (a, b) = operands.get(cx)?;
-        Ok(u32::from(OP.holds(&a, &b)))
-    }))
+    crate::specialise!(op in Compare::{Eq, Ne, Lt, Le, Gt, Ge} as OP => {
+        operands.into_code(|_, a, b| Ok(u32::from(OP.holds(&a, &b))))
+    })
 }
 
 /// Compares texts or lists.

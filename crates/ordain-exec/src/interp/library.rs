@@ -3,24 +3,35 @@
 use std::sync::{Arc, OnceLock};
 
 use ordain_builtins::Meter;
-use ordain_check::tree::Function;
+use ordain_check::tree::{Action, Function};
 use ordain_check::{KindId, Program};
 use ordain_syntax::{Source, Span};
 
+use super::offers::ActionCode;
 use super::{Code, Reasons};
 use crate::Map;
 
 pub struct Library {
     pub program: Program,
-    functions: Vec<OnceLock<Arc<Code>>>,
-    traced: Vec<OnceLock<Arc<Code>>>,
-    reasons: Vec<OnceLock<Box<Reasons>>>,
+    functions: Vec<Compiled>,
     /// The addresses of the texts of the rules files.
     own_files: foldhash::HashSet<usize>,
     /// The tag of each kind: a hash of its name, which is stored in the host's entity handles. The
     /// id of an item is its place, so the tag of content covers the names of its items too.
     pub(super) tags: Vec<u32>,
     pub(super) kinds_by_tag: Map<u32, KindId>,
+}
+
+/// What has been made from one function.
+#[derive(Default)]
+struct Compiled {
+    plain: OnceLock<Arc<Code>>,
+    traced: OnceLock<Arc<Code>>,
+    reasons: OnceLock<Box<Reasons>>,
+    /// For a function that gives the amount of an item, its value for each item.
+    amounts: OnceLock<Box<[f64]>>,
+    /// For the `can` of an action, the loops over that action's offers.
+    action: OnceLock<Box<ActionCode>>,
 }
 
 impl Library {
@@ -42,9 +53,7 @@ impl Library {
             tags: tags.collect(),
             own_files: program.files.iter().map(|file| file.text().as_ptr().addr()).collect(),
             kinds_by_tag,
-            functions: program.functions.iter().map(|_| OnceLock::new()).collect(),
-            traced: program.functions.iter().map(|_| OnceLock::new()).collect(),
-            reasons: program.functions.iter().map(|_| OnceLock::new()).collect(),
+            functions: program.functions.iter().map(|_| Compiled::default()).collect(),
             program,
         }
     }
@@ -56,11 +65,25 @@ impl Library {
 
     #[inline]
     pub(crate) fn function(&self, function: &Function) -> &Arc<Code> {
-        self.functions[function.index].get_or_init(|| Code::new(self, &function.body).into())
+        self.functions[function.index].plain.get_or_init(|| Code::new(self, &function.body).into())
     }
 
     pub(crate) fn reasons(&self, function: &Function) -> &Reasons {
-        self.reasons[function.index].get_or_init(|| Reasons::new(self, &function.body).into())
+        self.functions[function.index].reasons.get_or_init(|| Reasons::new(self, &function.body).into())
+    }
+
+    #[inline]
+    pub(super) fn action(&self, action: &Action) -> &ActionCode {
+        let code = &self.functions[action.can.function.index].action;
+        code.get_or_init(|| ActionCode::new(self, action).into())
+    }
+
+    pub(super) fn amounts_of_items(
+        &self,
+        function: &Function,
+        compute: impl FnOnce() -> Box<[f64]>,
+    ) -> &[f64] {
+        self.functions[function.index].amounts.get_or_init(compute)
     }
 
     /// Returns the file of a span in a declaration that starts in `file`. It is another if a mod has
@@ -71,6 +94,6 @@ impl Library {
     }
 
     pub(crate) fn traced(&self, function: &Function) -> &Arc<Code> {
-        self.traced[function.index].get_or_init(|| Code::traced(self, function).into())
+        self.functions[function.index].traced.get_or_init(|| Code::traced(self, function).into())
     }
 }

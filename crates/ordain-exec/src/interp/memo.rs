@@ -43,7 +43,7 @@ pub struct Memo {
     /// A hash of the calls and aggregates that are being evaluated.
     pub path: CallPath,
     /// The number of uses of cached aggregates in the running expression.
-    uses: usize,
+    pub(super) uses: usize,
     /// The results cached inside `one by one`.
     kept: Map<AggregateId, Kept>,
     kept_entries: usize,

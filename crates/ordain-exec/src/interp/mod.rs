@@ -12,6 +12,8 @@ mod dependencies;
 mod draw;
 mod explanation;
 mod held_lines;
+mod inline;
+mod item_totals;
 mod library;
 mod memo;
 mod offers;
@@ -33,9 +35,10 @@ pub use draw::draw_place;
 pub(crate) use explanation::show;
 pub use explanation::{Explanation, Role};
 pub use held_lines::{HeldLinesCode, LinesOperator};
+pub use item_totals::TotalOfItems;
 pub use library::Library;
 pub use memo::{NodeId, Retention};
-pub use offers::{Arguments, Enumeration};
+pub use offers::{Arguments, Enumeration, Wanted};
 pub use reasons::Reasons;
 pub use stat_lines::{StatLine, Term};
 pub use tooltip::{Tooltip, TooltipLine};
@@ -97,6 +100,8 @@ pub struct Scratch {
     /// never cleared.
     stack: Vec<Datum>,
     region: Region,
+    /// The variables of an inlined expression.
+    temporaries: [u64; inline::MOST_NODES],
     cause: Cause,
 }
 
@@ -112,6 +117,17 @@ pub struct Region {
 pub enum Scalar {
     Number(f64),
     Word(u32),
+}
+
+impl Scalar {
+    #[inline(always)]
+    fn of(value: &Datum) -> Option<Self> {
+        match *value {
+            Datum::Number(number) => Some(Self::Number(number)),
+            Datum::Word(word) => Some(Self::Word(word)),
+            Datum::Text(_) | Datum::List(_) | Datum::Object(_) => None,
+        }
+    }
 }
 
 impl From<Scalar> for Datum {
@@ -146,6 +162,7 @@ impl Scratch {
             is_shared: false,
             stack: Vec::new(),
             region: Region::default(),
+            temporaries: [0; _],
             cause: Cause::NotFinite,
         }
     }
@@ -205,6 +222,12 @@ impl Scratch {
     }
 
     #[inline(always)]
+    fn temporary_mut(&mut self, at: u8) -> &mut u64 {
+        // The remainder changes nothing, but saves a bounds check.
+        &mut self.temporaries[usize::from(at) % inline::MOST_NODES]
+    }
+
+    #[inline(always)]
     pub fn set(&mut self, local: Local, value: Datum) {
         overwrite(self.local_mut(local), value);
     }
@@ -216,12 +239,9 @@ impl Scratch {
 
     #[inline(always)]
     pub fn set_copy(&mut self, local: Local, value: &Datum) {
-        match *value {
-            Datum::Number(number) => self.set_scalar(local, Scalar::Number(number)),
-            Datum::Word(word) => self.set_scalar(local, Scalar::Word(word)),
-            Datum::Text(_) | Datum::List(_) | Datum::Object(_) => {
-                *self.local_mut(local) = value.clone()
-            }
+        match Scalar::of(value) {
+            Some(scalar) => self.set_scalar(local, scalar),
+            None => *self.local_mut(local) = value.clone(),
         }
     }
 

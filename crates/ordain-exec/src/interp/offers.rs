@@ -4,23 +4,53 @@
 //! The parameters are nested loops. Each test runs in the outermost loop that has all that it reads,
 //! but never before an earlier test, which may guard it.
 
+use std::sync::Arc;
+
 use ordain_builtins::{Cause, Datum, Limit, NONE};
 use ordain_check::tree::{Action, ActionPart, Local};
 use ordain_syntax::with_stack;
 use smallvec::SmallVec;
 
 use super::code::Form;
-use super::{Cx, Failed, overwrite};
+use super::{Code, Cx, Failed, Library, Scalar};
 use crate::logical::work;
 
 /// The entity, and then a value for each parameter of an action.
 pub type Arguments = SmallVec<[Datum; 4]>;
 
-pub struct Enumeration<'a> {
-    action: &'a Action,
+/// Which offers an enumeration visits.
+#[derive(Clone, Copy)]
+pub enum Wanted {
+    /// Those that pass the `where`.
+    Offered,
+    /// Those that meet the requirements too.
+    Open,
+}
+
+/// The loops of an action, with their tests.
+pub struct ActionCode {
     /// For each parameter, whether only a caller can give its value. What reads it is not computed.
-    pub is_unknown: SmallVec<[bool; 8]>,
-    args: Arguments,
+    pub is_unknown: Vec<bool>,
+    /// The most variables that a part of the action has. All parts share one region of the stack,
+    /// so that each argument is set only once.
+    locals: u32,
+    /// For each [`Wanted`], the tests that run outside all loops, and then those of each loop.
+    tests: [Vec<Vec<Test>>; 2],
+}
+
+struct Test {
+    code: Arc<Code>,
+    steps: u64,
+    /// The number of cached aggregates in the test.
+    remembered: usize,
+    /// The index of the test among the action's parts for one [`Wanted`].
+    part: usize,
+}
+
+/// The offers of one action. The arguments of the current offer are the first variables on the stack.
+pub struct Enumeration<'a> {
+    pub action: &'a Action,
+    pub code: &'a ActionCode,
     /// The first fault of each function that has faulted, and how often it has.
     pub faults: Vec<(&'a ActionPart, Cause, u64)>,
 }
@@ -28,101 +58,129 @@ pub struct Enumeration<'a> {
 /// Is given each offer that passes.
 pub type Visitor<'v, 'a> = dyn FnMut(&mut Cx, &mut Enumeration<'a>) -> Result<(), Limit> + 'v;
 
-impl<'a> Enumeration<'a> {
-    pub fn new(action: &'a Action, entity: u32) -> Self {
-        let mut is_unknown = SmallVec::new();
+impl Wanted {
+    fn tests(self, action: &Action) -> &[ActionPart] {
+        match self {
+            Self::Offered => &action.conditions,
+            Self::Open => &action.open_if,
+        }
+    }
+}
+
+impl ActionCode {
+    pub(super) fn new(library: &Library, action: &Action) -> Self {
+        let mut is_unknown = Vec::<bool>::new();
+        let is_known = |part: &ActionPart, is_unknown: &[bool]| {
+            part.reads.iter().all(|&param| !is_unknown[param])
+        };
         for param in &action.params {
-            is_unknown.push(
-                param
-                    .range
-                    .as_ref()
-                    .is_none_or(|range| range.reads.iter().any(|&read| is_unknown[read])),
-            );
+            is_unknown.push(!param.range.as_ref().is_some_and(|it| is_known(it, &is_unknown)));
         }
-        let mut args = Arguments::new();
-        args.push(Datum::Word(entity));
-        action.params.iter().for_each(|_| args.push(Datum::Word(NONE)));
-        Self { action, is_unknown, args, faults: Vec::new() }
+        let tests = [Wanted::Offered, Wanted::Open].map(|wanted| {
+            let mut loops: Vec<_> = (0..=action.params.len()).map(|_| Vec::new()).collect();
+            let mut depth = 0;
+            for (part, test) in wanted.tests(action).iter().enumerate() {
+                depth = test.reads.last().map_or(depth, |last| depth.max(last + 1));
+                if is_known(test, &is_unknown) {
+                    let code = library.function(&test.function).clone();
+                    let (steps, cost) = (work::of_line(&test.function), test.function.body.cost);
+                    loops[depth].push(Test { code, steps, remembered: cost.remembered as usize, part });
+                }
+            }
+            loops
+        });
+        let locals = action.parts().map(|part| part.function.header.locals);
+        Self { is_unknown, locals: locals.fold(action.params.len() as u32 + 2, u32::max), tests }
+    }
+}
+
+impl<'a> Enumeration<'a> {
+    #[inline]
+    pub fn new(library: &'a Library, action: &'a Action) -> Self {
+        Self { action, code: library.action(action), faults: Vec::new() }
     }
 
-    /// Creates the enumeration of one offer, whose arguments are all known.
-    pub fn of_arguments(action: &'a Action, args: &[Datum]) -> Self {
-        Self {
-            action,
-            is_unknown: action.params.iter().map(|_| false).collect(),
-            args: args.into(),
-            faults: Vec::new(),
-        }
+    /// Returns the entity and the arguments of the current offer.
+    pub fn args<'c>(&self, cx: &'c Cx) -> &'c [Datum] {
+        &cx.scratch.stack[cx.scratch.region.base..][..=self.action.params.len()]
     }
 
-    pub fn args(&self) -> &Arguments {
-        &self.args
-    }
-
-    pub fn can_compute(&self, part: &ActionPart) -> bool {
-        part.reads.iter().all(|&param| !self.is_unknown[param])
-    }
-
-    pub fn run(
+    /// Makes the offer with these arguments the current one while `body` runs.
+    #[inline]
+    pub fn with_arguments<T>(
         &mut self,
         cx: &mut Cx,
-        tests: &'a [ActionPart],
-        visit: &mut Visitor<'_, 'a>,
-    ) -> Result<(), Limit> {
-        // The tests share one region of the stack, so that each argument is set only once.
-        let locals = tests.iter().map(|test| test.function.header.locals).max().unwrap_or(0);
-        let before = cx.enter(locals.max(self.args.len() as u32));
-        cx.scratch.set_copy(Local(0), &self.args[0]);
-        let outcome = match self.passes(cx, 0, tests) {
-            Ok(Some(later)) => with_stack(|| self.loop_over(cx, 0, later, visit)),
-            other => other.map(drop),
-        };
+        args: &[Datum],
+        body: impl FnOnce(&mut Cx, &mut Self) -> T,
+    ) -> T {
+        let before = cx.enter(self.code.locals);
+        (0..).map(Local).zip(args).for_each(|(local, arg)| cx.scratch.set_copy(local, arg));
+        let outcome = body(cx, self);
         cx.scratch.leave(before);
         outcome
     }
 
-    /// Runs the leading tests that read only the first `bound` parameters. Returns the other tests,
-    /// or `None` if one fails.
+    /// Visits the offers of the entity in `slot`.
+    #[inline]
+    pub fn run(
+        &mut self,
+        cx: &mut Cx,
+        slot: u32,
+        wanted: Wanted,
+        visit: &mut Visitor<'_, 'a>,
+    ) -> Result<(), Limit> {
+        let before = cx.enter(self.code.locals);
+        cx.scratch.set_scalar(Local(0), Scalar::Word(slot));
+        let outcome = self.go_on(cx, 0, wanted, visit);
+        cx.scratch.leave(before);
+        outcome
+    }
+
+    /// Runs the tests that read the first `bound` parameters, and then the inner loops if all hold.
     #[inline(always)]
-    fn passes(
+    fn go_on(
         &mut self,
         cx: &mut Cx,
         bound: usize,
-        mut tests: &'a [ActionPart],
-    ) -> Result<Option<&'a [ActionPart]>, Limit> {
-        while let [test, later @ ..] = tests
-            && test.reads.last().is_none_or(|&last| last < bound)
-        {
-            if self.can_compute(test) && self.run_part::<u32>(cx, test)? != Some(1) {
-                return Ok(None);
+        wanted: Wanted,
+        visit: &mut Visitor<'_, 'a>,
+    ) -> Result<(), Limit> {
+        for test in &self.code.tests[wanted as usize][bound] {
+            cx.scratch.meter.charge(test.steps)?;
+            cx.scratch.memo.uses = test.remembered;
+            match test.code.word(cx) {
+                Ok(1) => {}
+                Ok(_) => return Ok(()),
+                Err(failed) => {
+                    return self.note_fault(cx, &wanted.tests(self.action)[test.part], failed);
+                }
             }
-            tests = later;
         }
-        Ok(Some(tests))
+        if bound == self.action.params.len() {
+            return visit(cx, self);
+        }
+        with_stack(|| self.loop_over(cx, bound, wanted, visit))
     }
 
     /// The parameters before the index `param` have their values, and have passed their tests.
+    #[inline(never)]
     fn loop_over(
         &mut self,
         cx: &mut Cx,
         param: usize,
-        tests: &'a [ActionPart],
+        wanted: Wanted,
         visit: &mut Visitor<'_, 'a>,
     ) -> Result<(), Limit> {
-        let Some(declared) = self.action.params.get(param) else { return visit(cx, self) };
-        let mut go_on = |this: &mut Self, cx: &mut Cx| match this.passes(cx, param + 1, tests)? {
-            Some(later) => with_stack(|| this.loop_over(cx, param + 1, later, visit)),
-            None => Ok(()),
-        };
-        let Some(range) = declared.range.as_ref().filter(|_| !self.is_unknown[param]) else {
-            return go_on(self, cx);
+        let (local, range) = (Local(param as u32 + 1), self.action.params[param].range.as_ref());
+        let Some(range) = range.filter(|_| !self.code.is_unknown[param]) else {
+            cx.set(local, Datum::Word(NONE));
+            return self.go_on(cx, param + 1, wanted, visit);
         };
         let values = self.compute::<Datum>(cx, range, 0.0)?.unwrap_or_default();
         cx.scratch.meter.charge_each(values.list().len(), work::OFFER)?;
         for value in values.list().iter().filter(|value| !matches!(value, Datum::Word(NONE))) {
-            overwrite(&mut self.args[param + 1], value.clone());
-            cx.scratch.set_copy(Local(param as u32 + 1), value);
-            go_on(self, cx)?;
+            cx.scratch.set_copy(local, value);
+            self.go_on(cx, param + 1, wanted, visit)?;
         }
         Ok(())
     }
@@ -136,22 +194,9 @@ impl<'a> Enumeration<'a> {
         key: f64,
     ) -> Result<Option<T>, Limit> {
         let header = &part.function.header;
-        let before = cx.enter(header.locals);
-        cx.scratch.set_copy(Local(0), &self.args[0]);
-        for &param in &part.reads {
-            cx.scratch.set_copy(Local(param as u32 + 1), &self.args[param + 1]);
-        }
         if header.draws {
             cx.set(Local(header.params.len() as u32), Datum::Number(key));
         }
-        let result = self.run_part(cx, part);
-        cx.scratch.leave(before);
-        result
-    }
-
-    /// Computes a part whose arguments are already on the stack.
-    #[inline(always)]
-    fn run_part<T: Form>(&mut self, cx: &mut Cx, part: &'a ActionPart) -> Result<Option<T>, Limit> {
         cx.scratch.meter.charge(work::of_line(&part.function))?;
         cx.scratch.memo.start(&part.function.body);
         let result = T::run(cx.library.function(&part.function), cx);

@@ -1,69 +1,125 @@
 //! The operands of a node. The commonest are evaluated inline, which saves calling a closure.
 
 use ordain_builtins::{Cause, Datum};
-use ordain_check::tree::{Expr, ExprKind, Local};
+use ordain_check::tree::{Expr, ExprKind, Function, Local};
 use ordain_check::{FieldId, Repr};
+use ordain_syntax::with_stack;
 
-use super::code::{Form, Run};
+use super::call::blame;
+use super::code::{Form, Run, code};
 use super::compile::{Compiler, closure};
+use super::inline::{self, Variable};
 use super::{Code, Cx, Failed, Scalar, overwrite_with_scalar};
 
-pub enum Operand<T> {
+pub struct Operand<T> {
+    pub source: Source<T>,
+    /// The function of the modifier's line that a fault is blamed on, if that has been inlined.
+    line: Option<u32>,
+}
+
+pub enum Source<T> {
     Constant(T),
     Local(Local),
+    Temporary(u8),
     /// A field of the entity in a variable.
     Field(Local, FieldId),
-    /// A field of the entity that such a field links to.
+    FieldOfTemporary(u8, FieldId),
+    /// A field of the entity that the field of a variable links to.
     Linked(Local, FieldId, FieldId),
     Computed(Run<T>),
 }
 
 impl<T: Form> Operand<T> {
     pub fn new(with: Compiler, expr: &Expr) -> Self {
-        match &bare(expr).kind {
-            _ if with.traced.is_some() => Self::Computed(closure(with, expr)),
-            ExprKind::Literal(value) => Self::Constant(T::from_datum(value)),
-            &ExprKind::Local(local) => Self::Local(local),
-            ExprKind::Field(entity, field)
-                if let Some(local) = entity.local()
-                    && expr.ty.element().is_none() =>
-            {
-                Self::Field(local, *field)
+        Self::without_node(with, expr).unwrap_or_else(|| Source::Computed(closure(with, expr)).into())
+    }
+
+    /// Compiles an expression that needs no closure of its own: a variable, a field or an inlined
+    /// call.
+    pub fn without_node(with: Compiler, expr: &Expr) -> Option<Self> {
+        let expr = Some(bare(expr)).filter(|_| with.traced.is_none())?;
+        let variable = |expr| with.inlined.variable(expr);
+        let source = match (&expr.kind, variable(expr)) {
+            (ExprKind::Literal(value), _) => Source::Constant(T::from_datum(value)),
+            (_, Some(Variable::Constant(value))) => Source::Constant(T::from_owned(value.into())),
+            (_, Some(Variable::Local(local))) => Source::Local(local),
+            (_, Some(Variable::Temporary(at))) => Source::Temporary(at),
+            (&ExprKind::Field(ref entity, field), _) if expr.ty.element().is_none() => {
+                match (variable(entity), &bare(entity).kind) {
+                    (Some(Variable::Local(local)), _) => Source::Field(local, field),
+                    (Some(Variable::Temporary(at)), _) => Source::FieldOfTemporary(at, field),
+                    (None, ExprKind::Field(owner, link))
+                        if let Some(Variable::Local(local)) = variable(owner) =>
+                    {
+                        Source::Linked(local, *link, field)
+                    }
+                    _ => return None,
+                }
             }
-            ExprKind::Field(link, field)
-                if let ExprKind::Field(entity, link) = &bare(link).kind
-                    && let Some(local) = entity.local()
-                    && expr.ty.element().is_none() =>
-            {
-                Self::Linked(local, *link, *field)
-            }
-            _ => Self::Computed(closure(with, expr)),
+            _ => return with_stack(|| inline::compile(with, expr)),
+        };
+        Some(source.into())
+    }
+
+    pub fn computed(run: impl Fn(&mut Cx) -> Result<T, Failed> + Send + Sync + 'static) -> Self {
+        Source::Computed(Box::new(run)).into()
+    }
+
+    /// Blames the operand's faults on `function`, if that is a modifier's line.
+    pub fn blaming(self, function: &Function) -> Self {
+        Self { line: self.line.or(function.header.line.map(|_| function.index as u32)), ..self }
+    }
+
+    pub fn into_code(self) -> Code {
+        match self {
+            Self { source: Source::Computed(run), line: None } => T::code(run),
+            Self { source: Source::Constant(value), .. } => code(move |_| Ok(value.clone())),
+            _ => code(move |cx| self.get(cx)),
         }
+    }
+
+    /// Returns the field that the operand reads, if it only reads one of the entity in `owner`.
+    pub fn field_of(&self, owner: Local) -> Option<FieldId> {
+        let Source::Field(local, field) = self.source else { return None };
+        (local == owner).then_some(field)
     }
 
     #[inline(always)]
     pub fn get(&self, cx: &mut Cx) -> Result<T, Failed> {
-        match self {
-            Self::Constant(value) => Ok(value.clone()),
-            &Self::Local(local) => Ok(T::from_datum(cx.scratch.local(local))),
-            &Self::Field(local, field) => read(cx, field, cx.scratch.local(local).word()),
-            &Self::Linked(local, link, field) => {
-                let slot = read(cx, link, cx.scratch.local(local).word())?;
+        let value = match self.source {
+            Source::Constant(ref value) => return Ok(value.clone()),
+            Source::Local(local) => return Ok(T::from_datum(cx.scratch.local(local))),
+            Source::Temporary(at) => return Ok(T::from_bits(*cx.scratch.temporary_mut(at))),
+            Source::Field(local, field) => read(cx, field, cx.scratch.local(local).word()),
+            Source::FieldOfTemporary(at, field) => {
+                let slot = *cx.scratch.temporary_mut(at) as u32;
                 read(cx, field, slot)
             }
-            Self::Computed(run) => run(cx),
-        }
+            Source::Linked(local, link, field) => {
+                read(cx, link, cx.scratch.local(local).word()).and_then(|slot| read(cx, field, slot))
+            }
+            Source::Computed(ref run) => run(cx),
+        };
+        value.map_err(|failed| blame(cx, failed, self.line))
     }
 }
 
-/// Returns `expr` without the empty `let`s around it, which only mark it for explanations.
-pub fn bare(mut expr: &Expr) -> &Expr {
-    while let ExprKind::Let(bindings, body) = &expr.kind
-        && bindings.is_empty()
-    {
-        expr = body;
+impl<T> From<Source<T>> for Operand<T> {
+    fn from(source: Source<T>) -> Self {
+        Self { source, line: None }
     }
-    expr
+}
+
+/// Returns `expr` without the empty `let`s and the reasons around it, which are only for
+/// explanations.
+pub fn bare(mut expr: &Expr) -> &Expr {
+    loop {
+        expr = match &expr.kind {
+            ExprKind::Let(bindings, body) if bindings.is_empty() => body,
+            ExprKind::Reason(condition, _) => condition,
+            _ => return expr,
+        };
+    }
 }
 
 #[inline(always)]

@@ -15,8 +15,12 @@ pub(super) fn compile<T: Form>(with: Compiler, switch: &Arc<Switch>) -> Code {
     let constant = |arm: &Expr| arm.literal().filter(|_| with.traced.is_none()).map(T::from_datum);
     let constants: Vec<_> = switch.arms.iter().map(constant).collect();
     let traced = with.traced.cloned();
-    // A game may have thousands of arms that never run, so each is compiled on first use.
-    let arms: Vec<OnceLock<Run<T>>> = switch.arms.iter().map(|_| OnceLock::new()).collect();
+    // A game may have thousands of arms that never run, so each is compiled on first use. Those of
+    // an inlined switch are few, and their variables are known only now.
+    let arm = |arm| {
+        if with.inlined.is_empty() { OnceLock::new() } else { closure(with, arm).into() }
+    };
+    let arms: Vec<OnceLock<Run<T>>> = switch.arms.iter().map(arm).collect();
     code(move |cx| {
         let member = subject.get(cx)?;
         let arm = switch.arm_of.get(member as usize).copied().or(switch.arm_of_none);
@@ -24,7 +28,7 @@ pub(super) fn compile<T: Form>(with: Compiler, switch: &Arc<Switch>) -> Code {
         if let Some(constant) = &constants[arm] {
             return Ok(constant.clone());
         }
-        let with = Compiler { library: cx.library, traced: traced.as_ref() };
+        let with = Compiler::new(cx.library, traced.as_ref());
         arms[arm].get_or_init(|| closure(with, &switch.arms[arm]))(cx)
     })
 }

@@ -242,7 +242,7 @@ impl Runner<'_> {
             (None, _) => String::new(),
         };
         let message = format!("in {}, this does not hold{who} in tick {tick}", block.owner.title);
-        let code = Compiler { library: self.engine, traced: Some(file) }.code(&condition.expr);
+        let code = Compiler::new(self.engine, Some(file)).code(&condition.expr);
         let meter = std::mem::replace(&mut self.session.scratch.meter, self.engine.meter());
         self.session.scratch.memo.clear();
         self.session.scratch.memo.forget_kept();

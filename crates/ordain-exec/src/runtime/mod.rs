@@ -26,6 +26,7 @@ mod single;
 mod spawn;
 mod stat_changes;
 mod stop;
+mod take;
 mod tick;
 mod transfer;
 mod translation;

@@ -7,7 +7,7 @@ use ordain_syntax::wording::counted;
 use ordain_world::OwnedState;
 
 use super::{Engine, Runner, Session, Setting, Stop};
-use crate::interp::{Cx, Enumeration, Form, Reasons, Retention, reasons};
+use crate::interp::{Arguments, Cx, Enumeration, Form, Reasons, Retention, Wanted, reasons};
 use crate::logical::work;
 use crate::value::{Objects, Value};
 
@@ -57,11 +57,11 @@ impl Setting<'_> {
         offers: &mut Vec<Offer>,
         faults: &mut Vec<Diagnostic>,
     ) -> Result<(), Diagnostic> {
-        let mut all = Enumeration::new(action, slot);
+        let mut all = Enumeration::new(self.engine, action);
         self.for_action(action, |cx| {
-            all.run(cx, &action.conditions, &mut |cx, current| {
+            all.run(cx, slot, Wanted::Offered, &mut |cx, current| {
                 cx.scratch.meter.charge(work::LISTED_OFFER)?;
-                offers.push(describe(self, cx, action, current)?);
+                offers.push(describe(self, cx, current, &current.code.is_unknown)?);
                 cx.scratch.meter.allow(offers.len() as u64)
             })
         })?;
@@ -79,19 +79,21 @@ impl Setting<'_> {
     /// Returns the offer with these arguments, of which the first is the entity, if it is offered.
     pub fn offer(self, action: &Action, args: &[Datum]) -> Result<Option<Offer>, Diagnostic> {
         self.for_action(action, |cx| {
-            let mut current = Enumeration::of_arguments(action, args);
-            if current.compute::<u32>(cx, &action.is_offered, 0.0)? != Some(1) {
-                return Ok(None);
-            }
-            describe(self, cx, action, &mut current).map(Some)
+            Enumeration::new(self.engine, action).with_arguments(cx, args, |cx, current| {
+                if current.compute::<u32>(cx, &action.is_offered, 0.0)? != Some(1) {
+                    return Ok(None);
+                }
+                describe(self, cx, current, &vec![false; action.params.len()]).map(Some)
+            })
         })
     }
 
     /// Returns whether the offer with these arguments exists and is open, without wording any reason.
     pub fn can(self, action: &Action, args: &[Datum]) -> Result<bool, Diagnostic> {
         self.for_action(action, |cx| {
-            let mut current = Enumeration::of_arguments(action, args);
-            Ok(current.compute::<u32>(cx, &action.can, 0.0)? == Some(1))
+            Enumeration::new(self.engine, action).with_arguments(cx, args, |cx, current| {
+                Ok(current.compute::<u32>(cx, &action.can, 0.0)? == Some(1))
+            })
         })
     }
 
@@ -150,20 +152,23 @@ fn guarded<'a, T: Form>(
     value
 }
 
-fn describe<'a>(
+/// Words the current offer. A part that reads a parameter for which `is_unknown` holds is left out.
+fn describe(
     setting: Setting,
     cx: &mut Cx,
-    action: &'a Action,
-    current: &mut Enumeration<'a>,
+    current: &mut Enumeration,
+    is_unknown: &[bool],
 ) -> Result<Offer, Limit> {
+    let (action, args) = (current.action, Arguments::from(current.args(cx)));
+    let can_compute = |part: &ActionPart| part.reads.iter().all(|&param| !is_unknown[param]);
     let (mut is_open, mut fault, mut found) = (true, None, Vec::new());
     for requirement in &action.requirements {
-        if !current.can_compute(requirement) {
+        if !can_compute(requirement) {
             continue;
         }
         match guarded::<u32>(cx, current, requirement, 0.0, is_open)? {
             Some(1) => continue,
-            Some(_) => reasons::of_call(cx, &requirement.function, current.args(), &mut found)?,
+            Some(_) => reasons::of_call(cx, &requirement.function, &args, &mut found)?,
             None if is_open => {
                 let own = current.faults.iter().find(|(part, ..)| std::ptr::eq(*part, requirement));
                 fault = own.map(|(_, cause, _)| cause.to_string());
@@ -173,24 +178,24 @@ fn describe<'a>(
         is_open = false;
     }
     let title = match &action.title {
-        Some(title) if current.can_compute(title) => current.compute::<Datum>(cx, title, 0.0)?,
+        Some(title) if can_compute(title) => current.compute::<Datum>(cx, title, 0.0)?,
         _ => None,
     };
     let weight = match &action.weight {
-        Some(weight) if current.can_compute(weight) => {
+        Some(weight) if can_compute(weight) => {
             guarded(cx, current, weight, cx.scratch.seed, is_open)?
         }
         weight => weight.is_none().then_some(1.0),
     };
-    let params = action.params.iter().zip(&current.is_unknown).zip(&current.args()[1..]);
-    let args = params.map(|((param, &is_unknown), arg)| {
+    let params = action.params.iter().zip(is_unknown).zip(&args[1..]);
+    let values = params.map(|((param, &is_unknown), arg)| {
         if is_unknown { Value::None } else { cx.library.export(cx.state, arg, &param.ty) }
     });
     Ok(Offer {
         action: action.name.to_string(),
-        args: args.collect(),
+        args: values.collect(),
         title: setting
-            .action_title(action, current.args(), &current.is_unknown)
+            .action_title(action, &args, is_unknown)
             .unwrap_or_else(|| title.as_ref().map_or(action.name.as_str(), Datum::text).into()),
         is_open,
         reasons: fault.into_iter().chain(setting.reason_texts(&found)).collect(),

@@ -1,23 +1,30 @@
 //! Adds up the lines that a stat gets from the items in `held` fields.
 //!
 //! The total is an aggregate over the items that are held, so its cost does not depend on how many
-//! there are in the game. The constant amounts of all items form one table.
+//! there are in the game. The constant amounts of all items form one table. The world keeps the
+//! total of the amounts that depend on the item alone, so that a stat reads it like a field.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use ordain_builtins::{Compare, Datum, NONE, table};
 use ordain_syntax::Span;
+use ordain_syntax::ast::Name;
 
 use super::paths::{Stop, Total};
 use super::terms::{FEW_NODES, constant_amount};
 use crate::bodies::BodyChecker;
+use crate::bodies::env::Env;
 use crate::modifiers::Line;
 use crate::tree::{
-    Access, Among, Entities, Expr, ExprKind, Function, Local, Origin, Selection, Source, Switch,
+    Access, Among, Entities, Expr, ExprKind, Footprint, Function, Local, Origin, Selection, Source, Switch,
     Term,
 };
-use crate::{Collection, FieldId, KindId, Type, build};
+use crate::{Collection, FieldId, ItemTotal, KindId, Schema, Type, build};
+
+/// The most totals that the world keeps for one set. Storing an item is charged at a fixed price,
+/// which must cover adding it to each of them.
+const MOST_KEPT_TOTALS: usize = 96;
 
 /// The lines of one content that change a stat in the same way, and reach it along the same path.
 #[derive(Default)]
@@ -30,10 +37,13 @@ pub struct ItemLines<'l> {
 }
 
 /// What the function of a line is given, apart from the item.
+#[derive(Clone, Copy)]
 struct Given<'g> {
     /// If an item counts only once for its holder, the columns that have been counted already.
     counted: Option<&'g [FieldId]>,
     stops: &'g [Stop],
+    /// Whether the holder is passed even to a line that does not read it, as an explanation needs.
+    shows_holder: bool,
     situation: &'g [Expr],
     term: Term,
     span: Span,
@@ -66,7 +76,7 @@ impl BodyChecker<'_> {
         let columns: Vec<_> = self.symbols.schema.held_columns(first.holder, content).collect();
         let totals = columns.iter().enumerate().flat_map(|(at, &column)| {
             let counted = first.written.unique.map(|_| &columns[..at]);
-            let given = Given { counted, stops: &stops, situation, term: first.term, span };
+            let given = Given { counted, stops: &stops, shows_holder: true, situation, term: first.term, span };
             self.totals_of_column(column, content, lines, &given)
         });
         let totals = totals.collect();
@@ -127,27 +137,81 @@ impl BodyChecker<'_> {
                 )
             }));
         }
-        if !(lines.common.is_empty() && lines.constant.is_empty()) {
-            totals.push(self.over_held(column, content, given, |checker, item| {
-                let mut amounts = Vec::from_iter(
-                    (!lines.common.is_empty())
-                        .then(|| checker.call_lines(&lines.common, item, given)),
-                );
-                if !lines.constant.is_empty() {
-                    let arms = lines
-                        .constant
-                        .iter()
-                        .map(|(&at, own)| (at, checker.folded_lines(own, item, given)))
-                        .collect();
-                    amounts.push(checker.switch_by_item(item, arms, term));
-                }
-                (
-                    checker.is_enabled(item.clone()),
-                    checker.build().reduced(term.op(), amounts, span),
-                )
-            }));
+        if lines.common.is_empty() && lines.constant.is_empty() {
+            return totals;
         }
+        let schema = &self.symbols.schema;
+        let is_kept = is_set
+            && given.counted.is_none_or(<[_]>::is_empty)
+            && schema[column].item_totals.len() < MOST_KEPT_TOTALS
+            && lines.common.iter().all(|(_, function)| depends_on_item_alone(schema, function));
+        totals.push(if is_kept {
+            self.kept_total(column, content, lines, given)
+        } else {
+            self.over_held(column, content, given, |checker, item| {
+                (checker.is_enabled(item.clone()), checker.amount_of_item(lines, item, given))
+            })
+        });
         totals
+    }
+
+    /// Builds the total of an item's common and constant lines.
+    fn amount_of_item(&mut self, lines: &ItemLines, item: &Expr, given: &Given) -> Expr {
+        let mut amounts = Vec::new();
+        if !lines.common.is_empty() {
+            amounts.push(self.call_lines(&lines.common, item, given));
+        }
+        if !lines.constant.is_empty() {
+            let arms = lines.constant.iter();
+            let arms = arms.map(|(&at, own)| (at, self.folded_lines(own, item, given))).collect();
+            amounts.push(self.switch_by_item(item, arms, given.term));
+        }
+        self.build().reduced(given.term.op(), amounts, given.span)
+    }
+
+    /// Builds a read of a total that the world keeps. An explanation runs the aggregate instead,
+    /// which adds the same terms in the same order.
+    fn kept_total(
+        &mut self,
+        column: FieldId,
+        content: KindId,
+        lines: &ItemLines,
+        given: &Given,
+    ) -> Expr {
+        let Given { term, span, .. } = *given;
+        let amount_of = |checker: &mut Self, item: &Expr, given: &Given| {
+            let (is_enabled, amount) =
+                (checker.is_enabled(item.clone()), checker.amount_of_item(lines, item, given));
+            checker.if_present(Vec::from_iter(is_enabled), amount, term.into())
+        };
+        let aggregate = self.over_held(column, content, given, |checker, item| {
+            (None, amount_of(checker, item, given))
+        });
+
+        let name = Name { text: self.symbols.schema[content].name.clone(), span };
+        let env = Env { title: self.env.title.clone(), ..Env::default() };
+        let (amount, scale) = self.within(env, &name, |checker| {
+            let (mut params, ty) = (Vec::new(), Type::Entity(content));
+            let item = Expr::new(ExprKind::Local(checker.add_param(&mut params, ty.clone())), ty, span);
+            let mut amount = amount_of(checker, &item, &Given { shows_holder: false, ..*given });
+            let scale = checker.build().scale_of_total(&amount).filter(|_| term != Term::Factor);
+            if let Some(scale) = scale {
+                amount = checker.build().term_in_units(amount, scale);
+            }
+            (checker.add_function(checker.header(&name, params), amount), scale)
+        });
+
+        let totals = &mut self.symbols.schema_mut()[column].item_totals;
+        let access = Access::Total(totals.len() as u32);
+        totals.push(ItemTotal { amount: amount.index, op: term.op() });
+        let mut total = self.build().access(access, column, vec![given.stops[0].read(span)], span);
+        total.places = amount.body.places.filter(|&places| places == 0);
+        if let Some(scale) = scale {
+            total = self.build().total_from_units(total, scale);
+        }
+        total.origin = Some(Arc::new(Origin { kind: aggregate.kind, depth: 1 }));
+        // Arithmetic inspects the `origin` of its operands, so an empty `Let` hides this one.
+        self.build().after(Vec::new(), total, span)
     }
 
     /// Builds the total over the items in one column of the holder. `of_item` returns which items
@@ -235,7 +299,7 @@ impl BodyChecker<'_> {
             args.extend(stops);
             // A total is remembered by its arguments. So that all the entities which one holder
             // reaches can share it, the line is not given those that it does not read.
-            let holder = given.stops[0].read(span).local();
+            let holder = given.stops[0].read(span).local().filter(|_| given.shows_holder);
             for (local, arg) in (0..).map(Local).zip(&mut args) {
                 if arg.ty.kind().is_some() && arg.local() != holder && !read.contains_key(&local) {
                     *arg = build::literal(Datum::Word(NONE), arg.ty.clone(), span);
@@ -291,4 +355,18 @@ impl BodyChecker<'_> {
         let tests = tests.collect();
         self.build().junction(false, tests, item.span)
     }
+}
+
+/// Returns whether the function of a line reads only its item, which is its last parameter, and
+/// other content.
+fn depends_on_item_alone(schema: &Schema, line: &Function) -> bool {
+    let item = Local(line.header.params.len() as u32 - 1);
+    let Footprint { other_reads, kinds_read, reads_clock, .. } =
+        Footprint::of_expr(schema, &line.body);
+    let mut kinds = other_reads.into_iter().map(|field| schema[field].kind).chain(kinds_read);
+    line.body.cost.is_plain
+        && line.is_inlined()
+        && !reads_clock
+        && line.body.free().into_keys().all(|local| local == item)
+        && kinds.all(|kind| schema.is_content(kind))
 }

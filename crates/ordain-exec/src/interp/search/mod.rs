@@ -152,9 +152,8 @@ impl SearchCode {
                 outer,
             );
         };
-        if let Operand::Field(owner, flag) = condition
-            && owner == element
-            && let Column::Bool(flags) = cx.state.column(*flag)
+        if let Some(flag) = condition.field_of(*element)
+            && let Column::Bool(flags) = cx.state.column(flag)
         {
             let flags = &flags[..];
             let admits = move |_: &mut Cx, _, successor| Ok(flags[successor as usize]);
@@ -202,9 +201,9 @@ impl SearchCode {
             }
         }
         let is_found = match (end, &self.cost) {
-            (Some(end), Some((Operand::Field(owner, field), steps)))
-                if *owner == self.element
-                    && let Column::Number(prices) = cx.state.column(*field) =>
+            (Some(end), Some((cost, steps)))
+                if let Some(field) = cost.field_of(self.element)
+                    && let Column::Number(prices) = cx.state.column(field) =>
             {
                 let prices = &prices[..];
                 cheapest_first(

@@ -123,6 +123,7 @@ impl Op {
             Self::Pure(Pure::Gather(_) | Pure::Id(_)) => "gather",
             Self::Pure(Pure::Access(Access::Contains, _) | Pure::SubjectHas(_)) => "set test",
             Self::Pure(Pure::Access(Access::Count, _)) => "length",
+            Self::Pure(Pure::Access(Access::Total(_), _)) => "total of items",
             Self::Pure(Pure::Access(Access::Element | Access::Key | Access::AllKeys, _)) => {
                 "element"
             }

@@ -7,7 +7,7 @@ use ordain_check::tree::Access;
 use ordain_world::{Column, State};
 
 use super::{Condition, Lane, Machine, Operand, Place, kernels};
-use crate::interp::access;
+use crate::interp::{Cx, TotalOfItems, access};
 use crate::vector::ir::graph::Class;
 
 impl Machine<'_> {
@@ -15,33 +15,44 @@ impl Machine<'_> {
     #[inline(never)]
     pub(super) fn access(
         &mut self,
-        state: &State,
+        cx: &Cx,
         access: Access,
         field: FieldId,
         args: &[Operand],
         class: Class,
         count: usize,
     ) {
-        if let (Access::Count | Access::Contains, Column::WordLists(lists)) =
-            (access, state.column(field))
-        {
+        let state = cx.state;
+        if let Column::WordLists(lists) = state.column(field) {
             let (mut numbers, mut words) =
                 (std::mem::take(&mut self.spare_numbers), std::mem::take(&mut self.spare_words));
             let slots = self.words_of(args[0], count);
-            if access == Access::Count {
-                for (out, &slot) in numbers.lanes_mut().iter_mut().zip(&*slots) {
-                    *out = lists.get(slot).map_or(f64::POISON, |list| list.len() as f64);
+            let out_numbers = numbers.lanes_mut().iter_mut().zip(&*slots);
+            let out_words = words.lanes_mut().iter_mut().zip(&*slots);
+            match access {
+                Access::Count => out_numbers.for_each(|(out, &slot)| {
+                    *out = lists.len_of(slot).map_or(f64::POISON, |len| f64::from(len as u32));
+                }),
+                Access::Total(index) => {
+                    let total = TotalOfItems::new(cx, field, index);
+                    out_numbers.for_each(|(out, &slot)| *out = total.of(slot));
                 }
-            } else {
-                let members = self.words_of(args[1], count);
-                for ((out, &slot), &member) in
-                    words.lanes_mut().iter_mut().zip(&*slots).zip(&*members)
-                {
-                    *out = state
-                        .contains(field, slot, member)
-                        .filter(|_| member != POISON)
-                        .map_or(POISON, u32::from);
+                Access::Contains => {
+                    for ((out, &slot), &member) in out_words.zip(&*self.words_of(args[1], count)) {
+                        let has = state.contains(field, slot, member).filter(|_| member != POISON);
+                        *out = has.map_or(POISON, u32::from);
+                    }
                 }
+                Access::Element => {
+                    let indexes = self.numbers.lanes(args[1]);
+                    for (lane, (out, &slot)) in out_words.enumerate() {
+                        let (index, list) = (indexes.lane(lane), lists.get(slot));
+                        let at = Some(index as u32).filter(|&at| f64::from(at) == index);
+                        let element = list.zip(at).and_then(|(list, at)| list.get(at as usize));
+                        *out = element.copied().unwrap_or(POISON);
+                    }
+                }
+                Access::Key | Access::AllKeys => unreachable!("a keyed field holds no lists"),
             }
             (self.spare_numbers, self.spare_words) = (numbers, words);
             return;

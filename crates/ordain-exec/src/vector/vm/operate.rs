@@ -37,7 +37,7 @@ impl Machine<'_> {
             Op::Pure(Pure::Switch(arm_of)) => self.switch(arm_of, args),
             &Op::Pure(Pure::Lookup(kind, missing)) => self.look_up(cx, kind, missing, args, count),
             &Op::Pure(Pure::Access(access, field)) => {
-                self.access(cx.state, access, field, args, out.class, count)
+                self.access(cx, access, field, args, out.class, count)
             }
             &Op::Pure(Pure::SubjectHas(field)) => {
                 self.subject_has(cx.state, field, args[0], *out);

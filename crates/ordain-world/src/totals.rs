@@ -1,0 +1,60 @@
+//! A cache of some totals for each row of a column of sets. A total is computed when it is first
+//! read after its set has changed.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// The bits of a total that is not known. They are a NaN that no operation makes.
+const UNKNOWN: u64 = u64::MAX;
+
+/// The cells are atomic, as threads fill them while they share the world. Any two that race store
+/// the same value.
+#[derive(Debug)]
+pub struct Totals {
+    per_row: usize,
+    cells: Vec<AtomicU64>,
+}
+
+impl Totals {
+    pub(crate) fn new(rows: usize, per_row: usize) -> Self {
+        let mut totals = Self { per_row, cells: Vec::new() };
+        totals.resize(rows);
+        totals
+    }
+
+    /// Returns one of the totals of a row, or `None` if `slot` is out of range, as that of an empty
+    /// link is. `compute` is called if the total is not known.
+    #[inline(always)]
+    pub fn get(&self, slot: u32, index: usize, compute: impl FnOnce() -> f64) -> Option<f64> {
+        let cell = self.cells.get((slot as usize).checked_mul(self.per_row)? + index)?;
+        let mut bits = cell.load(Relaxed);
+        if bits == UNKNOWN {
+            bits = compute().to_bits();
+            cell.store(bits, Relaxed);
+        }
+        Some(f64::from_bits(bits))
+    }
+
+    pub(crate) fn forget(&mut self, slot: u32) {
+        self.cells[slot as usize * self.per_row..][..self.per_row].fill_with(|| UNKNOWN.into());
+    }
+
+    pub(crate) fn resize(&mut self, rows: usize) {
+        self.cells.resize_with(rows * self.per_row, || UNKNOWN.into());
+    }
+
+    /// Returns the totals of the rows in `order`.
+    pub(crate) fn reordered(&self, order: &[u32]) -> Self {
+        let of_row = |&slot: &u32| &self.cells[slot as usize * self.per_row..][..self.per_row];
+        Self { per_row: self.per_row, cells: copied(order.iter().flat_map(of_row)) }
+    }
+}
+
+impl Clone for Totals {
+    fn clone(&self) -> Self {
+        Self { per_row: self.per_row, cells: copied(self.cells.iter()) }
+    }
+}
+
+fn copied<'a>(cells: impl Iterator<Item = &'a AtomicU64>) -> Vec<AtomicU64> {
+    cells.map(|cell| cell.load(Relaxed).into()).collect()
+}
