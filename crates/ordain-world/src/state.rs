@@ -192,8 +192,14 @@ impl State {
 
     #[inline]
     pub fn is_alive(&self, kind: KindId, slot: u32) -> bool {
-        let table = self.table(kind);
-        (slot as usize) < table.ids.len() && !table.dead.contains(slot)
+        self.living(kind)(slot)
+    }
+
+    /// Returns a function that computes [`Self::is_alive`], with the table looked up only once.
+    #[inline(always)]
+    pub fn living(&self, kind: KindId) -> impl Fn(u32) -> bool {
+        let (slots, dead) = (self.ids(kind).len(), self.gaps(kind));
+        move |slot| (slot as usize) < slots && !dead.contains(slot)
     }
 
     /// Returns the slot of an entity's parent, or `NONE`.

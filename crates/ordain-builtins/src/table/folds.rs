@@ -42,6 +42,12 @@ impl Fold {
     pub fn is_search(self) -> bool {
         matches!(self, Self::Reach | Self::Walk | Self::Path)
     }
+
+    /// Whether the result is one number, bool or element, which no random draw chooses.
+    pub fn is_reduction(self) -> bool {
+        use Fold::*;
+        matches!(self, Count | Sum | Product | Avg | Min | Max | Any | All | Find | Choose)
+    }
 }
 
 pub(super) const fn fold(

@@ -9,7 +9,7 @@ use crate::Type;
 use crate::tree::{Aggregate, Expr, ExprKind, Function, Source, Switch};
 
 /// How many times more a node costs in the row evaluator than in the batch evaluator.
-const ROW_FACTOR: u32 = 6;
+pub const ROW_FACTOR: u32 = 6;
 
 /// A function of at most this many nodes is charged as part of its caller. A larger one is charged
 /// when it is called, so that an exponentially growing call tree costs nothing until it runs.

@@ -13,7 +13,7 @@ mod stmts;
 mod walk;
 
 pub use actions::{Action, ActionPart, Dispatch, Parameter};
-pub use cost::Cost;
+pub use cost::{Cost, ROW_FACTOR};
 pub use footprint::Footprint;
 pub use reasons::{REASON_PREFIX, Reason, ReasonMessages, message_id, reason_id};
 pub(crate) use stmts::Movement;
@@ -30,7 +30,7 @@ use ecow::EcoString;
 use ordain_builtins::{Arith, Builtin, Compare, Datum, Fold, NONE};
 use ordain_syntax::{Span, ast, with_stack};
 
-use crate::{FieldId, KindId, Type};
+use crate::{FieldId, KindId, Repr, Type};
 
 /// A variable, numbered within its declaration. The parameters come first, then the random key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -367,6 +367,33 @@ impl Selection {
     pub fn read(&self, span: Span) -> Expr {
         let read = Expr::new(ExprKind::Local(self.element), self.ty.clone(), span);
         Expr { places: self.source.places(), ..read }
+    }
+
+    /// If the index finds just the elements for which one part of the filter holds, returns the
+    /// other parts.
+    pub fn untested_by_probe(&self) -> Option<Vec<&Expr>> {
+        let Source::Entities(Entities { among: Among::All, probe: Some(probe), .. }) = &self.source
+        else {
+            return None;
+        };
+        let is_probed = |own: &Expr, value: &Expr| {
+            matches!(&own.kind, ExprKind::Field(owner, field)
+                if owner.local() == Some(self.element) && Some(*field) == probe.field)
+                && own.ty.repr() == Repr::Word
+                && value.is_same_path(&probe.value)
+        };
+        let mut parts: Vec<_> = self.filter.as_ref()?.conjuncts().collect();
+        let at = parts.iter().position(|part| match (&part.kind, probe.set) {
+            (ExprKind::Compare(Compare::Eq, pair), None) => {
+                is_probed(&pair[0], &pair[1]) || is_probed(&pair[1], &pair[0])
+            }
+            (ExprKind::Access(Access::Contains, set, args), Some(probed)) => {
+                *set == probed && is_probed(&args[1], &args[0])
+            }
+            _ => false,
+        })?;
+        parts.remove(at);
+        Some(parts)
     }
 }
 

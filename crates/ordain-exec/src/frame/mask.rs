@@ -35,6 +35,17 @@ impl Mask {
         mask
     }
 
+    /// Returns the mask of those of `rows` rows that pass `test`.
+    #[inline]
+    pub fn of_each(rows: usize, test: impl Fn(usize) -> bool) -> Self {
+        let mut mask = Self::none(rows);
+        for (word, first) in mask.iter_mut().zip((0..rows).step_by(64)) {
+            let lanes = 0..(rows - first).min(64);
+            *word = lanes.fold(0, |word, lane| word | u64::from(test(first + lane)) << lane);
+        }
+        mask
+    }
+
     /// Returns an empty mask of the same size.
     #[inline]
     pub fn cleared(&self) -> Self {

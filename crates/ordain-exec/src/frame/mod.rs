@@ -218,6 +218,13 @@ impl Frame {
         }
     }
 
+    /// Like [`Self::retain`], but quicker, as `keep` is given only the index of a row.
+    #[inline]
+    pub fn retain_by_index(&mut self, isa: Isa, keep: impl Fn(usize) -> bool) {
+        self.restrict(isa, Mask::of_each(self.len(), keep));
+        self.compact(isa);
+    }
+
     pub fn add(&mut self, local: Local, ty: &Type, values: Vector) {
         let at = self.variables.partition_point(|variable| variable.local < local);
         self.variables.insert(at, Variable { local, ty: ty.clone(), values: values.into() });

@@ -109,10 +109,8 @@ impl Vector {
     pub fn forget_destroyed(&mut self, ty: &Type, state: &State) -> usize {
         match (self, ty.kind()) {
             (Self::Word(slots), Some(kind)) => {
-                slots
-                    .iter_mut()
-                    .filter(|slot| !state.is_alive(kind, **slot))
-                    .for_each(|slot| *slot = NONE);
+                let is_alive = state.living(kind);
+                slots.iter_mut().filter(|slot| !is_alive(**slot)).for_each(|slot| *slot = NONE);
                 0
             }
             (Self::Other(values), _) => {

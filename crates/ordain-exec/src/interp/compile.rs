@@ -138,7 +138,7 @@ fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
         ExprKind::And(pair) | ExprKind::Or(pair) => {
             let deciding = u32::from(matches!(kind, ExprKind::Or(_)));
             let Some(aside) = with.aside(&pair[1]) else {
-                return junction(with, pair, deciding);
+                return junction(with, pair.iter().collect(), deciding);
             };
             let [a, b] = pair.each_ref().map(|part| closure::<u32>(with, part));
             code(move |cx| {
@@ -222,8 +222,9 @@ fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
 
 /// Compiles an `and` or an `or`, which ends at the first condition that has the `deciding` value.
 /// A chain of them becomes one loop.
-fn junction(with: Compiler, pair: &[Expr; 2], deciding: u32) -> Code {
-    let (mut open, mut conditions) = (vec![&pair[1], &pair[0]], Vec::new());
+pub(super) fn junction(with: Compiler, mut open: Vec<&Expr>, deciding: u32) -> Code {
+    let mut conditions = Vec::new();
+    open.reverse();
     while let Some(part) = open.pop() {
         match (&bare(part).kind, deciding) {
             (ExprKind::And(pair), 0) | (ExprKind::Or(pair), 1) => open.extend(pair.iter().rev()),

@@ -12,7 +12,6 @@ use ordain_check::FieldId;
 use ordain_check::tree::Expr;
 use ordain_syntax::Span;
 use ordain_world::State;
-use smallvec::SmallVec;
 
 use super::dependencies::Dependencies;
 use crate::Map;
@@ -69,10 +68,17 @@ pub enum AggregateId {
 }
 
 pub type Outcome = Result<Datum, Cause>;
-pub type Inputs = SmallVec<[Input; 2]>;
+
+/// The values that an aggregate reads from outside.
+#[derive(PartialEq, Eq, Hash)]
+pub enum Inputs {
+    /// The bits of a few numbers and words, none of which has faulted.
+    Scalars([u64; Self::MOST_SCALARS]),
+    Any(Vec<Input>),
+}
 
 struct Kept {
-    /// The `clock` at which the first result was computed.
+    /// The latest `clock` at which the results are known to have been right.
     since: u64,
     /// The [`Dependencies::turnover`] at that time.
     turnover: u64,
@@ -92,6 +98,10 @@ struct Results {
 /// One value of a cache key. A list is compared by address, because reading it could cost as much
 /// as the aggregate.
 pub struct Input(pub Outcome);
+
+impl Inputs {
+    pub const MOST_SCALARS: usize = 4;
+}
 
 impl NodeId {
     pub fn of(node: &Expr) -> Self {
@@ -196,14 +206,17 @@ impl Memo {
         (reads, state): (&Dependencies, &State),
         inputs: &Inputs,
     ) -> Option<Outcome> {
-        let Kept { since, turnover, results } = self.kept.get(&aggregate)?;
+        let Kept { since, turnover, results } = self.kept.get_mut(&aggregate)?;
         let is_written =
             |field: &FieldId| self.written.get(field.index()).is_some_and(|at| at > since);
-        if reads.fields.iter().any(is_written) || reads.turnover(state) != *turnover {
+        if *since != self.clock && reads.fields.iter().any(is_written)
+            || reads.turnover(state) != *turnover
+        {
             self.kept_entries -= results.entries;
             self.kept.remove(&aggregate);
             return None;
         }
+        *since = self.clock;
         results.get(inputs).cloned()
     }
 

@@ -95,6 +95,16 @@ impl Candidates {
         meter.charge_each(members.len(), steps.saturating_add(SCATTERED_READ))
     }
 
+    /// Returns whether the probed condition faults for every candidate.
+    #[inline]
+    pub fn is_fault(&self, probed: &Probed) -> bool {
+        match probed {
+            Probed::Nothing => false,
+            Probed::Value(owner) => self.probed_set.is_some() && owner.word() == NONE,
+            Probed::Faulted => true,
+        }
+    }
+
     /// Puts the candidates into `runs`, in the order that the language defines, and charges `steps`
     /// for each.
     #[inline]
@@ -108,10 +118,7 @@ impl Candidates {
         steps: u64,
     ) -> Result<(), Limit> {
         runs.clear();
-        let probed = match probed {
-            Probed::Value(Datum::Word(NONE)) if self.probed_set.is_some() => Probed::Faulted,
-            other @ (Probed::Nothing | Probed::Value(_) | Probed::Faulted) => other,
-        };
+        let probed = if self.is_fault(&probed) { Probed::Faulted } else { probed };
         let scattered = match (&self.way, &probed) {
             (Way::All, Probed::Value(owner))
                 if let Some((link, set)) = self.probed.zip(self.probed_set) =>
@@ -127,8 +134,10 @@ impl Candidates {
             }
             (Way::All, _) => {
                 let ranges = state.all(self.kind).ranges();
-                let wanted = if let Probed::Faulted = probed { 1 } else { ranges.len() };
-                ranges.iter().take(wanted).for_each(|range| runs.push(range.clone()));
+                match probed {
+                    Probed::Faulted => runs.extend(ranges.first().map(|slots| slots.start)),
+                    _ => ranges.iter().for_each(|range| runs.push(range.clone())),
+                }
                 0
             }
             _ if anchor == NONE => 0,
@@ -144,7 +153,10 @@ impl Candidates {
             }
         };
         let narrowed =
-            if let Probed::Nothing = probed { 0 } else { self.narrow(state, anchor, probed, runs) };
+            match (&probed, &self.way) {
+            (Probed::Nothing, _) | (_, Way::All) => 0,
+            _ => self.narrow(state, anchor, probed, runs),
+        };
         meter.charge_each(scattered + narrowed, SCATTERED_READ)?;
         meter.charge_each(runs.len(), steps)
     }

@@ -19,7 +19,6 @@ use crate::frame::{Frame, Rows, SpanBuilder, Variable, Vector};
 use crate::interp::{AggregateCode, AggregateOperator, Cx, Enclosing, Reduced, draw_place};
 use crate::logical::work::SCATTERED_READ;
 use crate::physical::choose::{self, Reduce};
-use crate::settings::Options;
 use crate::vector::{ElementProgram, Machine, run_all};
 
 pub struct Aggregator {
@@ -178,10 +177,6 @@ impl AggregateOperator for Aggregator {
             }
         }
         Ok(if is_number { Vector::Number(all.numbers) } else { Vector::Word(all.words) })
-    }
-
-    fn is_worthwhile(&self, options: &Options, candidates: usize) -> bool {
-        candidates > 0 && choose::is_aggregate_vectorised(options, &self.tree, candidates)
     }
 
     fn for_candidates(&self, cx: &mut Cx, candidates: &Runs) -> Result<Reduced, Limit> {

@@ -101,20 +101,6 @@ fn elements_per_row(cx: &Cx, code: &AggregateCode, frame: &Frame) -> usize {
     cx.state.count(candidates.kind) / parents.max(1)
 }
 
-/// Returns whether a single enclosing row's aggregate over `candidates` elements should run in
-/// batches.
-pub fn is_aggregate_vectorised(
-    options: &Options,
-    aggregate: &Aggregate,
-    candidates: usize,
-) -> bool {
-    /// The row evaluator runs about this many nodes in the time that it takes to start a machine.
-    const NODES_PER_START: usize = 24;
-    let nodes: usize = aggregate.per_element().map(|part| part.cost.size as usize).sum();
-    options.batches(candidates.saturating_mul(2 + nodes) / NODES_PER_START)
-        && candidates >= options.fewest_batch_rows / 4
-}
-
 /// Returns the most relaxed scan order that a scope allows, judging by the plan alone.
 pub fn possible_scan(library: &Library, scope: &Scope, outer: &Block) -> Scan {
     let Source::Scan(candidates, None) = &scope.source else { return Scan::Defined };

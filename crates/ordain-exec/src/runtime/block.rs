@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ordain_builtins::{Datum, Limit};
+use ordain_builtins::{Arith, Datum, Limit};
 use ordain_check::Type;
 use ordain_check::tree::Local;
 use ordain_syntax::with_stack;
@@ -118,8 +118,9 @@ impl Runner<'_> {
         // evaluator.
         let mut looked_at = frame.len() * block.held.len();
         for &(local, kind) in &block.enclosing {
-            let entities = frame.values_of(local);
-            frame.retain(|row| self.state.is_alive(kind, entities.words()[row.index]));
+            let (entities, is_alive) = (frame.values_of(local), self.state.living(kind));
+            let entities = entities.words();
+            frame.retain_by_index(self.session.options.isa, |row| is_alive(entities[row]));
         }
         for variable in
             frame.variables.iter_mut().filter(|variable| variable.ty.held_kind().is_some())
@@ -260,15 +261,13 @@ impl Runner<'_> {
         loop {
             self.drop_destroyed(body, &mut active)?;
             if done >= fewest {
-                let counted = active.clone();
-                let count = |row| counted.home(COUNT).get(row).number().floor();
-                active.retain(|row| count(row).is_finite() && count(row) > done);
-                fewest = counted
-                    .rows
-                    .all()
-                    .map(count)
-                    .filter(|&count| count > done)
-                    .fold(f64::MAX, f64::min);
+                let counts = active.values_of(COUNT);
+                let (counts, goes_on) = (counts.numbers(), |count: f64| count >= done + 1.0);
+                active.retain_by_index(self.session.options.isa, |row| {
+                    counts[row].is_finite() && goes_on(counts[row])
+                });
+                let left = counts.iter().copied().filter(|&count| goes_on(count));
+                fewest = left.fold(f64::MAX, |a, b| Arith::Min.apply(a, b)).floor();
             }
             if active.is_empty() {
                 return Ok(());

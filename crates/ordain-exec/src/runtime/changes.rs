@@ -91,7 +91,12 @@ impl Runner<'_> {
     }
 
     /// Returns the current values of `targets`, for comparison after the stores.
+    #[inline]
     pub(super) fn before_stores(&mut self, targets: Targets) -> Result<Changes, Stop> {
+        if targets.0.is_empty() { Ok(Changes::new()) } else { self.values_of_targets(targets) }
+    }
+
+    fn values_of_targets(&mut self, targets: Targets) -> Result<Changes, Stop> {
         let mut changes = Changes::new();
         for (column, mut slots) in targets.0 {
             slots.sort_unstable();

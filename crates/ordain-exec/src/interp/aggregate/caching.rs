@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ordain_builtins::{Cause, Datum};
 use ordain_check::Type;
-use ordain_check::tree::{Expr, ExprKind};
+use ordain_check::tree::{Expr, ExprKind, ROW_FACTOR};
 use ordain_syntax::with_stack;
 
 use super::AggregateCode;
@@ -34,7 +34,7 @@ impl AggregateCode {
         }
         let before = cx.scratch.meter.left();
         let outcome = self.afresh(cx).map_err(|failed| cx.cause(failed));
-        let is_costly = before - cx.scratch.meter.left() >= WORTH_CACHING;
+        let is_costly = self.is_costly(cx, before, WORTH_CACHING);
         cx.scratch.memo.insert(key, outcome.clone(), is_costly);
         cx.check(outcome)
     }
@@ -55,7 +55,7 @@ impl AggregateCode {
         }
         let before = cx.scratch.meter.left();
         let result = self.afresh(cx);
-        if before - cx.scratch.meter.left() < cx.options.fewest_kept_steps {
+        if !self.is_costly(cx, before, cx.options.fewest_kept_steps) {
             return result;
         }
         let outcome = result.map_err(|failed| cx.cause(failed));
@@ -64,6 +64,14 @@ impl AggregateCode {
             cx.scratch.memo.keep(id, reads.turnover(cx.state), key, outcome.clone());
         }
         cx.check(outcome)
+    }
+
+    /// Returns whether the result has taken `least` steps since the meter read `before`. A set in
+    /// lanes is priced as in batches, but one that is small enough to be in doubt runs by rows.
+    #[inline]
+    fn is_costly(&self, cx: &Cx, before: u64, least: u64) -> bool {
+        let factor = if self.is_in_lanes { u64::from(ROW_FACTOR) } else { 1 };
+        (before - cx.scratch.meter.left()).saturating_mul(factor) >= least
     }
 
     fn afresh(&self, cx: &mut Cx) -> Result<Datum, Failed> {
@@ -93,9 +101,25 @@ impl AggregateCode {
 
 /// Evaluates the inputs that form the memo key. An input that faults is keyed by its cause, because
 /// the aggregate may never read it.
-#[inline]
+#[inline(always)]
 fn key_of(cx: &mut Cx, inputs: &[AnyOperand]) -> Result<Inputs, Failed> {
-    let mut values = Inputs::new();
+    let mut scalars = [0; Inputs::MOST_SCALARS];
+    let are_scalars = inputs.len() <= scalars.len()
+        && inputs.iter().zip(&mut scalars).all(|(input, bits)| {
+            // An input that is a scalar is plain, so computing it again has no effect.
+            match input {
+                AnyOperand::Number(number) => number.get(cx).map(|it| *bits = (it + 0.0).to_bits()),
+                AnyOperand::Word(word) => word.get(cx).map(|word| *bits = word.into()),
+                AnyOperand::Other(_) => return false,
+            }
+            .is_ok()
+        });
+    if are_scalars { Ok(Inputs::Scalars(scalars)) } else { key_of_any(cx, inputs) }
+}
+
+#[inline(never)]
+fn key_of_any(cx: &mut Cx, inputs: &[AnyOperand]) -> Result<Inputs, Failed> {
+    let mut values = Vec::with_capacity(inputs.len());
     for input in inputs {
         let value = input.datum(cx).map_err(|failed| cx.cause(failed));
         let hashed = match &value {
@@ -106,5 +130,5 @@ fn key_of(cx: &mut Cx, inputs: &[AnyOperand]) -> Result<Inputs, Failed> {
         cx.check(hashed)?;
         values.push(Input(value));
     }
-    Ok(values)
+    Ok(Inputs::Any(values))
 }

@@ -8,10 +8,10 @@ use ordain_check::{Repr, Type};
 use smallvec::SmallVec;
 
 use super::AggregateCode;
-use crate::interp::compile::Compiler;
-use crate::interp::operand::{AnyOperand, Operand};
+use crate::interp::compile::{Compiler, junction};
+use crate::interp::operand::{AnyOperand, Operand, Source};
 use crate::interp::trace::Site;
-use crate::interp::{Cx, Failed, Scalar};
+use crate::interp::{Cx, Failed, Form, Scalar};
 
 /// The formulas that an aggregate has for each element.
 pub(super) struct ElementCode {
@@ -24,6 +24,8 @@ pub(super) struct ElementCode {
     weight: Option<Operand<f64>>,
     /// Whether the result is just the number of candidates.
     pub only_counts: bool,
+    /// Whether `filter` leaves out the condition that the candidates were looked up by.
+    pub trusts_probe: bool,
     /// Whether every element is computed even after a fault or an early answer. This is needed
     /// where elements vary in cost, to charge the same work as the batch evaluator.
     runs_all: bool,
@@ -67,14 +69,23 @@ impl ElementCode {
         let reads_index = tree.per_element().any(|part| part.free().contains_key(&selection.index));
         // A search compiles its own terms.
         let mut terms = tree.terms.iter().filter(|_| !tree.fold.is_search());
+        let untested = selection.untested_by_probe().filter(|_| !is_traced);
+        let filter = match untested.as_deref() {
+            None => selection.filter.as_ref().map(|filter| Operand::new(with, filter)),
+            Some([]) => None,
+            Some([only]) => Some(Operand::new(with, only)),
+            Some(parts) => Some(Source::Computed(u32::closure(junction(with, parts.into(), 0))).into()),
+        };
         Self {
+            trusts_probe: untested.is_some(),
+            only_counts: !is_traced && tree.fold == Fold::Count && filter.is_none() && tree.terms.is_empty(),
             fold: tree.fold,
             element: selection.element,
             index: (is_traced || reads_index).then_some(selection.index),
-            filter: selection.filter.as_ref().map(|filter| Operand::new(with, filter)),
+            filter,
             term: terms.next().map(|term| AnyOperand::new(with, term)),
             weight: terms.next().map(|weight| Operand::new(with, weight)),
-            only_counts: !is_traced && tree.fold == Fold::Count && tree.per_element().count() == 0,
+            
             runs_all: !is_traced
                 && tree.runs_in_lanes()
                 && tree.per_element().any(|part| !part.cost.is_plain),
@@ -202,6 +213,7 @@ impl ElementCode {
                 continue;
             }
             let term = match &self.term {
+                Some(AnyOperand::Word(word)) => word.get(cx)?,
                 Some(term) => term.datum(cx)?.word(),
                 None => 1,
             };

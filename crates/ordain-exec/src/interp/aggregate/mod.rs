@@ -5,7 +5,7 @@ mod elements;
 
 use std::sync::{Arc, OnceLock};
 
-use ordain_builtins::{Datum, Fold, Limit, NONE, Reducer, random, table};
+use ordain_builtins::{Cause, Datum, Fold, Limit, NONE, Reducer, random, table};
 use ordain_check::Type;
 use ordain_check::tree::{Aggregate, Expr, ExprKind, Source};
 use ordain_world::Runs;
@@ -27,9 +27,6 @@ pub trait AggregateOperator: Send + Sync {
     /// Returns the aggregate's value for each enclosing row, with poison where it faults.
     fn for_rows(&self, cx: &mut Cx, code: &AggregateCode, rows: Enclosing)
     -> Result<Vector, Limit>;
-
-    /// Returns whether one row has enough candidates to be worth batching.
-    fn is_worthwhile(&self, options: &Options, candidates: usize) -> bool;
 
     /// Reduces the candidates of the current row.
     fn for_candidates(&self, cx: &mut Cx, candidates: &Runs) -> Result<Reduced, Limit>;
@@ -60,8 +57,9 @@ pub struct AggregateCode {
     pub ty: Type,
     /// The steps of work that are charged for each candidate.
     pub steps: u64,
-    /// Whether the batch evaluator can compute the aggregate.
-    may_batch: bool,
+    is_in_lanes: bool,
+    /// If the batch evaluator can compute the aggregate, the nodes that run for each element.
+    batched_nodes: Option<usize>,
 
     /// The entities to aggregate over, or `None` if the aggregate ranges over a list.
     pub candidates: Option<Candidates>,
@@ -95,7 +93,9 @@ impl AggregateCode {
         };
         Self {
             steps: tree.element_steps(),
-            may_batch: with.traced.is_none() && tree.runs_in_lanes(),
+            is_in_lanes: tree.runs_in_lanes(),
+            batched_nodes: (with.traced.is_none() && may_batch(&tree))
+                .then(|| tree.per_element().map(|part| part.cost.size as usize).sum()),
             candidates,
             source,
             elements: ElementCode::new(with, &tree),
@@ -166,15 +166,21 @@ impl AggregateCode {
             let charged = Candidates::charge_members(&mut cx.scratch.meter, members, self.steps);
             return cx.check(charged).and_then(|()| self.over(cx, members));
         }
-        let mut runs = Runs::default();
-        let found = self.probed(cx).and_then(|probed| {
-            candidates.find(cx.state, anchor, probed, &mut runs, &mut cx.scratch.meter, self.steps)
-        });
+        let (mut runs, probed) = (Runs::default(), self.probed(cx));
+        let probed = cx.check(probed)?;
+        let has_faulted = candidates.is_fault(&probed);
+        let found =
+            candidates.find(cx.state, anchor, probed, &mut runs, &mut cx.scratch.meter, self.steps);
         cx.check(found)?;
+        if has_faulted && self.elements.trusts_probe && !runs.is_empty() {
+            // The condition that has been left out would fault for the first candidate.
+            self.source.as_ref().map(|value| value.datum(cx)).transpose()?;
+            return Err(cx.fail(Cause::ReadThroughNone));
+        }
         if self.elements.only_counts {
             Ok(Datum::Number(runs.len() as f64))
         } else if self.is_batched(cx, runs.len()) {
-            self.in_batches(cx, &runs)
+            self.in_batches(cx, &runs, |cx| self.over_runs(cx, &runs))
         } else {
             self.over_runs(cx, &runs)
         }
@@ -191,24 +197,30 @@ impl AggregateCode {
         if self.tree.fold == Fold::HashTable {
             return Ok(table::hash_table(list.list()));
         }
+        let slots = list.list().iter().map(Datum::word);
+        if self.is_batched(cx, slots.len()) && slots.clone().all(|slot| slot != NONE) {
+            let mut runs = Runs::default();
+            runs.extend(slots);
+            return self.in_batches(cx, &runs, |cx| self.over(cx, list.list()));
+        }
         self.over(cx, list.list())
     }
 
     fn over_runs(&self, cx: &mut Cx, runs: &Runs) -> Result<Datum, Failed> {
-        let mut slots = SmallVec::<[u32; 64]>::with_capacity(runs.len());
+        let mut slots = SmallVec::<[u32; 64]>::new();
+        slots.reserve(runs.len());
         runs.ranges().iter().cloned().flatten().for_each(|slot| slots.push(slot));
         self.over(cx, &slots)
     }
 
     #[inline]
     fn is_batched(&self, cx: &Cx, candidates: usize) -> bool {
-        self.may_batch
-            && cx.options.batch
-            && self.operator(cx).is_worthwhile(cx.options, candidates)
+        self.batched_nodes.is_some_and(|nodes| cx.options.batches_elements(candidates, nodes))
     }
 
+    /// `by_rows` computes the same in the row evaluator.
     #[inline(never)]
-    fn in_batches(&self, cx: &mut Cx, runs: &Runs) -> Result<Datum, Failed> {
+    fn in_batches(&self, cx: &mut Cx, runs: &Runs, by_rows: impl FnOnce(&mut Cx) -> Result<Datum, Failed>) -> Result<Datum, Failed> {
         let reduced = self.operator(cx).for_candidates(cx, runs);
         match cx.check(reduced)? {
             Reduced::Value(value) => return Ok(value),
@@ -220,8 +232,21 @@ impl AggregateCode {
         // rerun is row by row, or each nested aggregate would also run twice.
         let meter = std::mem::replace(&mut cx.scratch.meter, cx.library.meter());
         let options = &Options { batch: false, ..Options::default() };
-        let result = self.over_runs(&mut Cx { options, scratch: cx.scratch, ..*cx }, runs);
+        let result = by_rows(&mut Cx { options, scratch: cx.scratch, ..*cx });
         cx.scratch.meter = meter;
         result
     }
+}
+
+/// Returns whether the batch evaluator can reduce the elements of one row. It takes a list of
+/// entities if each costs the same, as the list's work is then charged before they run.
+fn may_batch(tree: &Aggregate) -> bool {
+    let selection = &tree.selection;
+    let is_plain = |part: &Expr| part.cost.is_plain && !part.free().contains_key(&selection.index);
+    let is_list_of_entities = matches!(selection.source, Source::List(_))
+        && selection.ty.kind().is_some()
+        && tree.fold.is_reduction()
+        && tree.per_element().next().is_some()
+        && tree.per_element().all(is_plain);
+    tree.runs_in_lanes() || is_list_of_entities
 }
