@@ -90,8 +90,23 @@ impl NumericConstraint {
         }
     }
 
-    #[inline]
+    /// Returns `number` as it would be stored, or the reason to refuse it.
+    #[inline(always)]
     pub fn checked(self, number: f64) -> Result<f64, Cause> {
+        // Most numbers are in range and need no rounding, which may be a call of the C library.
+        let is_rounded = match self.places {
+            None => true,
+            Some(0) => f64::from(number as i32) == number,
+            Some(_) => false,
+        };
+        if is_rounded && number >= self.low && number <= self.high {
+            return Ok(number + 0.0);
+        }
+        self.fitted(number)
+    }
+
+    #[inline(never)]
+    fn fitted(self, number: f64) -> Result<f64, Cause> {
         match self.apply(number) {
             _ if !number.is_finite() => Err(Cause::NotFinite),
             fitted if fitted.is_nan() => Err(Cause::TooLarge),

@@ -45,8 +45,8 @@ pub use lints::UNKNOWN_KEY;
 pub use names::Callable;
 pub use program::{Bound, Checked, KeyMention, Label, Migration, Override, Package, Program};
 pub use schema::{
-    Attachments, Collection, ConstantLine, Enum, EnumId, Field, FieldId, KEPT_LET, ItemTotal, Keyed, Kind,
-    KindId, LAST_READING, Modifier, Purpose, Queue, Schema, UNREAD,
+    Attachments, Collection, ConstantLine, Enum, EnumId, Field, FieldId, ItemTotal, KEPT_LET,
+    Keyed, Kind, KindId, LAST_READING, Modifier, Purpose, Queue, Schema, UNREAD,
 };
 pub use tree::{Cost, Footprint, Variables};
 pub use types::{Repr, StorageClass, Type};

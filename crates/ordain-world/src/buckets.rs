@@ -10,6 +10,10 @@ use crate::Map;
 /// The table of words may have this many entries for each entity, and [`FREE_WORDS`] more.
 const WORDS_PER_ENTITY: usize = 8;
 const FREE_WORDS: usize = 256;
+/// A bucket of up to this many entities is kept sorted on every insertion and removal.
+const MOST_KEPT_SORTED: usize = 2048;
+/// A larger bucket is kept sorted for this many changes, which cost about as much as sorting it once.
+const MOST_SHIFTS: usize = 256;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Buckets {
@@ -27,6 +31,8 @@ pub(crate) struct Bucket {
     /// How many entries of `slots` are stale. They are filtered out on reading.
     pub left: usize,
     pub joined: bool,
+    /// The number of changes since the bucket was last sorted as a whole.
+    pub shifts: usize,
     /// For an unsorted bucket, the filtered and sorted slots, cached by a read since the last
     /// change.
     pub sifted: OnceLock<Vec<u32>>,
@@ -36,6 +42,23 @@ impl Bucket {
     #[inline]
     pub fn is_sorted(&self) -> bool {
         self.left == 0 && !self.joined
+    }
+
+    /// Returns the slots, if they are in order and are kept so through this many more changes.
+    #[inline]
+    pub fn sorted_for(&self, changes: usize) -> Option<&[u32]> {
+        let (slots, shifts) = match self.sifted.get() {
+            Some(slots) => (&slots[..], 0),
+            None => (Some(&self.slots[..]).filter(|_| self.is_sorted())?, self.shifts),
+        };
+        (slots.len() <= MOST_KEPT_SORTED || shifts.saturating_add(changes) <= MOST_SHIFTS)
+            .then_some(slots)
+    }
+
+    /// Prepares for an insertion or a removal.
+    pub fn begin_change(&mut self) {
+        self.adopt_sifted();
+        self.shifts = self.shifts.saturating_add(1);
     }
 
     /// Replaces the bucket's slots with the cached `sifted` list, if there is one. Every change

@@ -22,9 +22,6 @@ pub(crate) struct Index {
     pub scans: u32,
 }
 
-/// A bucket of up to this many entities is kept sorted on every insertion and removal.
-const MOST_KEPT_SORTED: usize = 2048;
-
 impl Index {
     /// Updates the slots in the index after a compaction. Drops the index if any bucket is
     /// unsorted.
@@ -201,8 +198,8 @@ impl State {
     fn place_in_bucket(&self, field: FieldId, key: &Datum, slot: u32) -> Option<usize> {
         let Some(bucket) = self.buckets(field).get(key) else { return Some(0) };
         let rank = self.ranks(self.schema[field].kind);
-        let is_kept = bucket.is_sorted() && bucket.slots.len() <= MOST_KEPT_SORTED;
-        is_kept.then(|| bucket.slots.partition_point(|&other| rank(other) < rank(slot)))
+        let (slots, own) = (bucket.sorted_for(1)?, rank(slot));
+        Some(slots.partition_point(|&other| rank(other) < own))
     }
 
     /// Adds an entity to the index of `field` under its new `value`, if the index has been built.
@@ -214,7 +211,7 @@ impl State {
         let place = self.place_in_bucket(field, &key, slot);
         if let Some(buckets) = self.buckets_mut(field) {
             let bucket = buckets.entry(key);
-            bucket.adopt_sifted();
+            bucket.begin_change();
             bucket.joined |= place.is_none();
             bucket.slots.insert(place.unwrap_or(bucket.slots.len()), slot);
         }
@@ -230,7 +227,7 @@ impl State {
         let place = self.place_in_bucket(field, &key, slot);
         let Some(buckets) = self.buckets_mut(field) else { return };
         let bucket = buckets.entry(key.clone());
-        bucket.adopt_sifted();
+        bucket.begin_change();
         match place {
             Some(place) if place < bucket.slots.len() => _ = bucket.slots.remove(place),
             Some(_) => {}
@@ -263,7 +260,8 @@ impl State {
             // already removed, so such an index is dropped instead.
             let is_simple = |slot| {
                 let key = self.bucket_key(field, self.get(field, slot).unwrap_or_default());
-                self.place_in_bucket(field, &key, slot).is_some()
+                let bucket = self.buckets(field).get(&key);
+                bucket.is_none_or(|bucket| bucket.sorted_for(slots.len()).is_some())
             };
             if slots.len() > 1 && !slots.clone().all(is_simple) {
                 self.indexes[field.index()] = Index::default();

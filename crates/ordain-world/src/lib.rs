@@ -47,8 +47,8 @@ pub use save::{Loaded, PackageRecord, PackageRole, Unknown};
 pub use siblings::SiblingRuns;
 pub use spawn::Given;
 pub use state::{MOST_IDS, State};
-pub use undo::{Savepoint, Transaction};
 pub use totals::Totals;
+pub use undo::{Savepoint, Transaction};
 pub use word_lists::{MemberBits, WordLists};
 
 /// A hash map for lookups only. Its iteration order is random, so nothing may depend on it.

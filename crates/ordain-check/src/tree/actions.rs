@@ -62,7 +62,11 @@ impl Action {
     pub fn parts(&self) -> impl Iterator<Item = &ActionPart> {
         let ranges = self.params.iter().flat_map(|param| &param.range);
         let tests = self.conditions.iter().chain(&self.requirements).chain(&self.open_if);
-        ranges.chain(tests).chain([&self.can, &self.is_offered]).chain(&self.title).chain(&self.weight)
+        ranges
+            .chain(tests)
+            .chain([&self.can, &self.is_offered])
+            .chain(&self.title)
+            .chain(&self.weight)
     }
 
     /// Whether all its parameters have a range, so that `take any` and `take best` can choose it.

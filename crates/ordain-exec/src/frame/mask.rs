@@ -24,8 +24,14 @@ impl Mask {
     /// Empties the mask and resizes it for `rows` rows, reusing its memory.
     #[inline]
     pub fn reset(&mut self, rows: usize) {
-        self.0.resize(rows.div_ceil(64).max(1), 0);
-        self.fill(0);
+        let words = rows.div_ceil(64).max(1);
+        if words != self.len() {
+            self.0.resize(words, 0);
+        }
+        match &mut self[..] {
+            [only] => *only = 0,
+            all => all.fill(0),
+        }
     }
 
     /// Returns a mask in which the first `rows` rows are set.

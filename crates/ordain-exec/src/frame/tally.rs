@@ -117,7 +117,8 @@ impl Tally {
         let filed = if slots * 4 <= rows {
             Filed::Dense(vec![Total::default(); slots])
         } else {
-            Filed::Apart(Vec::new())
+            // Most runs are whole groups of several rows.
+            Filed::Apart(Vec::with_capacity(rows / 4))
         };
         Self { filed, slots, in_head: false, ..Self::continuing() }
     }
@@ -306,7 +307,7 @@ pub enum Places {
 impl Places {
     /// Creates a map for up to `writes` targets, which are all below `slots`.
     pub fn new(slots: usize, writes: usize) -> Self {
-        if slots <= 64 * writes {
+        if slots <= 16 * writes {
             Self::Dense(vec![NONE; slots])
         } else {
             Self::Sparse(crate::Map::with_capacity_and_hasher(writes, Default::default()))

@@ -83,7 +83,11 @@ pub fn builtin<T: Form>(with: Compiler, builtin: &'static Builtin, args: &[Expr]
             let whole = Operand::<f64>::new(with, whole);
             return code(move |cx| {
                 let whole = whole.get(cx)?;
-                if whole.abs() < WHOLE_LIMIT { Ok(whole) } else { Err(cx.fail(builtin.cause(&[whole]))) }
+                if whole.abs() < WHOLE_LIMIT {
+                    Ok(whole)
+                } else {
+                    Err(cx.fail(builtin.cause(&[whole])))
+                }
             });
         }
         [a] => return of_numbers(with, builtin, math, [a]),

@@ -98,8 +98,10 @@ fn bind<T: Form>(
     if let Some(variable) = seen.variable(value) {
         return rest(variable, temporaries);
     }
-    let (with, rest) =
-        (Compiler { inlined: seen, ..with }, rest(Variable::Temporary(temporaries), temporaries + 1));
+    let (with, rest) = (
+        Compiler { inlined: seen, ..with },
+        rest(Variable::Temporary(temporaries), temporaries + 1),
+    );
     if value.ty == Type::Number {
         stored(temporaries, Operand::new(with, value), f64::to_bits, rest)
     } else {

@@ -69,7 +69,9 @@ impl Library {
     }
 
     pub(crate) fn reasons(&self, function: &Function) -> &Reasons {
-        self.functions[function.index].reasons.get_or_init(|| Reasons::new(self, &function.body).into())
+        self.functions[function.index]
+            .reasons
+            .get_or_init(|| Reasons::new(self, &function.body).into())
     }
 
     #[inline]

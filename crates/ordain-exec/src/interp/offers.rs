@@ -84,7 +84,12 @@ impl ActionCode {
                 if is_known(test, &is_unknown) {
                     let code = library.function(&test.function).clone();
                     let (steps, cost) = (work::of_line(&test.function), test.function.body.cost);
-                    loops[depth].push(Test { code, steps, remembered: cost.remembered as usize, part });
+                    loops[depth].push(Test {
+                        code,
+                        steps,
+                        remembered: cost.remembered as usize,
+                        part,
+                    });
                 }
             }
             loops

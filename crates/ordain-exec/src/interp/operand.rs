@@ -31,7 +31,8 @@ pub enum Source<T> {
 
 impl<T: Form> Operand<T> {
     pub fn new(with: Compiler, expr: &Expr) -> Self {
-        Self::without_node(with, expr).unwrap_or_else(|| Source::Computed(closure(with, expr)).into())
+        Self::without_node(with, expr)
+            .unwrap_or_else(|| Source::Computed(closure(with, expr)).into())
     }
 
     /// Compiles an expression that needs no closure of its own: a variable, a field or an inlined
@@ -95,9 +96,8 @@ impl<T: Form> Operand<T> {
                 let slot = *cx.scratch.temporary_mut(at) as u32;
                 read(cx, field, slot)
             }
-            Source::Linked(local, link, field) => {
-                read(cx, link, cx.scratch.local(local).word()).and_then(|slot| read(cx, field, slot))
-            }
+            Source::Linked(local, link, field) => read(cx, link, cx.scratch.local(local).word())
+                .and_then(|slot| read(cx, field, slot)),
             Source::Computed(ref run) => run(cx),
         };
         value.map_err(|failed| blame(cx, failed, self.line))

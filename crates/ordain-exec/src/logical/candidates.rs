@@ -152,8 +152,7 @@ impl Candidates {
                 runs.len()
             }
         };
-        let narrowed =
-            match (&probed, &self.way) {
+        let narrowed = match (&probed, &self.way) {
             (Probed::Nothing, _) | (_, Way::All) => 0,
             _ => self.narrow(state, anchor, probed, runs),
         };

@@ -25,7 +25,8 @@ impl Runner<'_> {
         let rows = (0..frame.len()).filter(|&row| evaluated.is_sound(row));
         let Dispatch::Item { arm_of, effects } = dispatch else {
             self.report(block, span, frame, failures);
-            return self.take_turns(dispatch, args, rows, |row, arg| evaluated.values[arg].get(row));
+            return self
+                .take_turns(dispatch, args, rows, |row, arg| evaluated.values[arg].get(row));
         };
         let mut by_arm = BTreeMap::<_, Vec<_>>::new();
         for row in rows {
@@ -57,7 +58,9 @@ impl Runner<'_> {
         values: Vec<Datum>,
     ) -> Result<Option<Cause>, Stop> {
         let Dispatch::Item { arm_of, effects } = dispatch else {
-            return self.take_turns(dispatch, args, 0..1, |_, arg| values[arg].clone()).map(|()| None);
+            return self
+                .take_turns(dispatch, args, 0..1, |_, arg| values[arg].clone())
+                .map(|()| None);
         };
         let Some(&arm) = arm_of.get(values[0].word() as usize) else {
             return Ok(Some(Cause::ReadThroughNone));
@@ -66,7 +69,11 @@ impl Runner<'_> {
     }
 
     /// `args` may end in a random key that the effect does not take.
-    pub(super) fn call_effect(&mut self, effect: &Effect, mut args: Vec<Datum>) -> Result<(), Stop> {
+    pub(super) fn call_effect(
+        &mut self,
+        effect: &Effect,
+        mut args: Vec<Datum>,
+    ) -> Result<(), Stop> {
         args.truncate(effect.header.params.len() + usize::from(effect.header.draws));
         with_stack(|| self.call_one(self.engine.effect(effect), args, None, false))
     }

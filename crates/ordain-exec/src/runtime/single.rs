@@ -95,7 +95,13 @@ impl Runner<'_> {
         span: Span,
         evals: &[Eval],
     ) -> Result<Option<Vec<Datum>>, Limit> {
-        evals.iter().map(|eval| self.value(block, span, eval)).collect()
+        // `collect` is slower, as it would not know the length.
+        let mut values = Vec::with_capacity(evals.len());
+        for eval in evals {
+            let Some(value) = self.value(block, span, eval)? else { return Ok(None) };
+            values.push(value);
+        }
+        Ok(Some(values))
     }
 
     #[inline]

@@ -82,7 +82,12 @@ impl Runner<'_> {
         Ok(are_alive)
     }
 
-    fn take_if_open(&mut self, offer: &mut Enumeration, args: &[Datum], key: f64) -> Result<(), Stop> {
+    fn take_if_open(
+        &mut self,
+        offer: &mut Enumeration,
+        args: &[Datum],
+        key: f64,
+    ) -> Result<(), Stop> {
         let action = offer.action;
         let is_open = offer.with_arguments(&mut self.cx(), args, |cx, offer| {
             let is_open = offer.compute::<u32>(cx, &action.can, 0.0)? == Some(1);
@@ -105,7 +110,13 @@ impl Runner<'_> {
     }
 
     #[inline]
-    fn take_picked(&mut self, pick: Pick, turns: &mut Turns, entity: u32, key: f64) -> Result<(), Stop> {
+    fn take_picked(
+        &mut self,
+        pick: Pick,
+        turns: &mut Turns,
+        entity: u32,
+        key: f64,
+    ) -> Result<(), Stop> {
         let (Turns { actions, candidates }, mut ordinal) = (turns, 0);
         candidates.clear();
         for offers in actions {

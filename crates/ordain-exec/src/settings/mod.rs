@@ -58,16 +58,6 @@ impl Options {
         self.batch && rows >= self.fewest_batch_rows
     }
 
-    /// Returns whether one row's aggregate should run in batches, if it has this many elements and
-    /// runs `nodes` for each.
-    #[inline]
-    pub(crate) fn batches_elements(&self, elements: usize, nodes: usize) -> bool {
-        /// The row evaluator runs about this many nodes in the time that it takes to start a machine.
-        const NODES_PER_START: usize = 24;
-        self.batches(elements.saturating_mul(2 + nodes) / NODES_PER_START)
-            && elements >= (self.fewest_batch_rows / 4).max(1)
-    }
-
     /// How many threads may work at once.
     pub(crate) fn thread_count(&self) -> usize {
         match self.threads {

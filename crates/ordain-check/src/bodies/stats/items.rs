@@ -17,8 +17,8 @@ use crate::bodies::BodyChecker;
 use crate::bodies::env::Env;
 use crate::modifiers::Line;
 use crate::tree::{
-    Access, Among, Entities, Expr, ExprKind, Footprint, Function, Local, Origin, Selection, Source, Switch,
-    Term,
+    Access, Among, Entities, Expr, ExprKind, Footprint, Function, Local, Origin, Selection, Source,
+    Switch, Term,
 };
 use crate::{Collection, FieldId, ItemTotal, KindId, Schema, Type, build};
 
@@ -76,7 +76,14 @@ impl BodyChecker<'_> {
         let columns: Vec<_> = self.symbols.schema.held_columns(first.holder, content).collect();
         let totals = columns.iter().enumerate().flat_map(|(at, &column)| {
             let counted = first.written.unique.map(|_| &columns[..at]);
-            let given = Given { counted, stops: &stops, shows_holder: true, situation, term: first.term, span };
+            let given = Given {
+                counted,
+                stops: &stops,
+                shows_holder: true,
+                situation,
+                term: first.term,
+                span,
+            };
             self.totals_of_column(column, content, lines, &given)
         });
         let totals = totals.collect();
@@ -192,7 +199,8 @@ impl BodyChecker<'_> {
         let env = Env { title: self.env.title.clone(), ..Env::default() };
         let (amount, scale) = self.within(env, &name, |checker| {
             let (mut params, ty) = (Vec::new(), Type::Entity(content));
-            let item = Expr::new(ExprKind::Local(checker.add_param(&mut params, ty.clone())), ty, span);
+            let item =
+                Expr::new(ExprKind::Local(checker.add_param(&mut params, ty.clone())), ty, span);
             let mut amount = amount_of(checker, &item, &Given { shows_holder: false, ..*given });
             let scale = checker.build().scale_of_total(&amount).filter(|_| term != Term::Factor);
             if let Some(scale) = scale {

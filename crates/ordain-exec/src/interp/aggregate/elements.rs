@@ -74,18 +74,23 @@ impl ElementCode {
             None => selection.filter.as_ref().map(|filter| Operand::new(with, filter)),
             Some([]) => None,
             Some([only]) => Some(Operand::new(with, only)),
-            Some(parts) => Some(Source::Computed(u32::closure(junction(with, parts.into(), 0))).into()),
+            Some(parts) => {
+                Some(Source::Computed(u32::closure(junction(with, parts.into(), 0))).into())
+            }
         };
         Self {
             trusts_probe: untested.is_some(),
-            only_counts: !is_traced && tree.fold == Fold::Count && filter.is_none() && tree.terms.is_empty(),
+            only_counts: !is_traced
+                && tree.fold == Fold::Count
+                && filter.is_none()
+                && tree.terms.is_empty(),
             fold: tree.fold,
             element: selection.element,
             index: (is_traced || reads_index).then_some(selection.index),
             filter,
             term: terms.next().map(|term| AnyOperand::new(with, term)),
             weight: terms.next().map(|weight| Operand::new(with, weight)),
-            
+
             runs_all: !is_traced
                 && tree.runs_in_lanes()
                 && tree.per_element().any(|part| !part.cost.is_plain),

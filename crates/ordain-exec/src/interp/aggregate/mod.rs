@@ -19,7 +19,7 @@ use super::search::SearchCode;
 use super::{Code, Cx, Failed, draw_place};
 use crate::frame::Vector;
 use crate::logical::{Candidates, Probed};
-use crate::settings::Options;
+use crate::settings::{FEW_ROWS, Options};
 
 /// Computes an aggregate over entities in batches, with the same result bits and the same charged
 /// work as the row evaluator.
@@ -58,8 +58,8 @@ pub struct AggregateCode {
     /// The steps of work that are charged for each candidate.
     pub steps: u64,
     is_in_lanes: bool,
-    /// If the batch evaluator can compute the aggregate, the nodes that run for each element.
-    batched_nodes: Option<usize>,
+    /// From how many elements of one row a batch is quicker, if the batch evaluator can compute them.
+    fewest_batched: Option<usize>,
 
     /// The entities to aggregate over, or `None` if the aggregate ranges over a list.
     pub candidates: Option<Candidates>,
@@ -94,8 +94,8 @@ impl AggregateCode {
         Self {
             steps: tree.element_steps(),
             is_in_lanes: tree.runs_in_lanes(),
-            batched_nodes: (with.traced.is_none() && may_batch(&tree))
-                .then(|| tree.per_element().map(|part| part.cost.size as usize).sum()),
+            fewest_batched: (with.traced.is_none() && may_batch(&tree))
+                .then(|| fewest_batched(&tree)),
             candidates,
             source,
             elements: ElementCode::new(with, &tree),
@@ -215,12 +215,20 @@ impl AggregateCode {
 
     #[inline]
     fn is_batched(&self, cx: &Cx, candidates: usize) -> bool {
-        self.batched_nodes.is_some_and(|nodes| cx.options.batches_elements(candidates, nodes))
+        // Tests lower `fewest_batch_rows`, and this threshold falls with it.
+        let is_enough =
+            |fewest: usize| candidates * FEW_ROWS >= fewest * cx.options.fewest_batch_rows;
+        cx.options.batch && candidates > 0 && self.fewest_batched.is_some_and(is_enough)
     }
 
     /// `by_rows` computes the same in the row evaluator.
     #[inline(never)]
-    fn in_batches(&self, cx: &mut Cx, runs: &Runs, by_rows: impl FnOnce(&mut Cx) -> Result<Datum, Failed>) -> Result<Datum, Failed> {
+    fn in_batches(
+        &self,
+        cx: &mut Cx,
+        runs: &Runs,
+        by_rows: impl FnOnce(&mut Cx) -> Result<Datum, Failed>,
+    ) -> Result<Datum, Failed> {
         let reduced = self.operator(cx).for_candidates(cx, runs);
         match cx.check(reduced)? {
             Reduced::Value(value) => return Ok(value),
@@ -249,4 +257,22 @@ fn may_batch(tree: &Aggregate) -> bool {
         && tree.per_element().next().is_some()
         && tree.per_element().all(is_plain);
     tree.runs_in_lanes() || is_list_of_entities
+}
+
+/// Estimates from how many elements one row's aggregate is quicker in batches. The prices are in
+/// the time that the row evaluator takes for a node.
+fn fewest_batched(tree: &Aggregate) -> usize {
+    const START: usize = 400;
+    /// A batch pays this for each node, however few its rows are.
+    const NODE: usize = 6;
+    /// A batch computes the terms of all elements. About one in this many passes a filter.
+    const PASSING: usize = 8;
+    let size = |part: &Expr| part.cost.size as usize;
+    let filter = tree.selection.filter.as_ref().map_or(0, size);
+    let tested =
+        tree.selection.untested_by_probe().map_or(filter, |it| it.into_iter().map(size).sum());
+    let terms: usize = tree.terms.iter().map(size).sum();
+    let by_rows = 2 + tested + if tested > 0 { terms / PASSING } else { terms };
+    // In a batch, each further element costs about an eighth as much for each node.
+    (START + NODE * (filter + terms)) / by_rows.saturating_sub((filter + terms) / 8).max(1)
 }

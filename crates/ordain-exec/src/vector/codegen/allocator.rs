@@ -102,6 +102,7 @@ impl Allocator {
             register: free.unwrap_or_else(|| self.program.new_register(node.class, place)),
             condition: None,
             is_totalled: matches!(node.op, Op::Pure(Pure::Totalled(_))),
+            is_by_group: node.level == Level::Group,
             may_fault: node.may_fault(),
         };
         *self.operands[value.0].insert(operand)
@@ -122,8 +123,13 @@ impl Allocator {
 
     /// Records that `condition`'s masks hold `value`. Any register that the value has is kept too.
     pub fn attach(&mut self, value: Val, condition: Condition) {
-        let may_fault = self.nodes[value.0].may_fault();
-        let operand = self.operands[value.0].get_or_insert(Operand { may_fault, ..Operand::UNSET });
+        let node = &self.nodes[value.0];
+        let (may_fault, is_by_group) = (node.may_fault(), node.level == Level::Group);
+        let operand = self.operands[value.0].get_or_insert(Operand {
+            may_fault,
+            is_by_group,
+            ..Operand::UNSET
+        });
         operand.condition = Some(condition);
     }
 

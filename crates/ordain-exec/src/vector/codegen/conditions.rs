@@ -74,6 +74,7 @@ impl Emitter<'_> {
         let operand = self.allocator.read(value);
         if let Some(condition) = operand.condition
             && self.members.binary_search(&value).is_err()
+            && operand.is_by_group == (self.node(self.members[0]).level == Level::Group)
         {
             self.import(condition.holds);
             self.import(condition.faults);

@@ -108,10 +108,10 @@ impl Emitter<'_> {
             self.import(mask);
         }
         let site = match write {
-            Write::Store { field, op, constraint, mask, site } => {
+            Write::Store { field, op, constraint, mask, is_whole, site } => {
                 let column = self.allocator.column(field, Class::Number, true);
                 self.import(0);
-                self.store(column, op, args[0], constraint, mask);
+                self.store(column, op, args[0], constraint, is_whole, mask);
                 site
             }
             Write::Check { mask, site } => {

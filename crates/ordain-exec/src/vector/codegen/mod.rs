@@ -17,7 +17,7 @@ use self::schedule::{Task, schedule};
 use self::uses::Uses;
 use super::ir::graph::{Graph, Level, Node, Op, Pure, Val, Write};
 use super::ir::rewrites::{readers, total_while_combining};
-use super::vm::{Comparand, Instruction, Operand, Place, Program, Work};
+use super::vm::{BatchSize, Comparand, Instruction, Operand, Place, Program, Work};
 
 pub fn compile(graph: Graph, outputs: &[Val], steps_per_row: u64) -> Program {
     let mut nodes = graph.nodes;
@@ -45,19 +45,17 @@ pub fn compile(graph: Graph, outputs: &[Val], steps_per_row: u64) -> Program {
     }
     allocator.program.test = test.map(|(op, value)| (op, Comparand::of(value, &mut allocator)));
     allocator.program.outputs = outputs.iter().map(|&output| allocator.peek(output)).collect();
-    allocator.program.batch_rows = batch_rows(&allocator.program);
+    allocator.program.batch_size = batch_size(&allocator.program);
     allocator.program
 }
 
-/// Returns the batch size for a program. Its registers should fit in L1 cache, but a bulk aggregate
-/// gains from seeing many enclosing rows at once.
-fn batch_rows(program: &Program) -> usize {
+fn batch_size(program: &Program) -> BatchSize {
     let registers =
         program.registers.iter().flatten().filter(|&&place| place == Place::Register).count();
-    match registers {
-        ..=16 if program.aggregates(true).next().is_some() => 16_384,
-        0..=2 => 4096,
-        _ => 1024,
+    if registers <= 16 && program.aggregates(true).next().is_some() {
+        BatchSize::FOR_AGGREGATES
+    } else {
+        BatchSize::for_registers(registers)
     }
 }
 

@@ -16,6 +16,7 @@ impl Emitter<'_> {
         op: Option<Arith>,
         value: Val,
         constraint: NumericConstraint,
+        is_whole: bool,
         mask: usize,
     ) {
         // No column may hold -0. Adding 0 turns -0 into 0, and a sum with a column's value is never
@@ -27,6 +28,12 @@ impl Emitter<'_> {
                 let is_sound = bounds::of_store(op, self.node(value).bound).is_finite();
                 let (instr, other) = self.unrounded_store(column, op, value);
                 (Instr { range, is_sound, ..instr }, other)
+            }
+            Some(_) if is_whole => {
+                self.change(column, op, value);
+                let [low, high] = range.unwrap_or([f64::MIN, f64::MAX]);
+                self.push(Instr::new(Opcode::ClampWhole).with(low, high));
+                (Instr::new(Opcode::Store).with(1.0, 0.0), column)
             }
             Some(scale) => {
                 self.change(column, op, value);

@@ -1,7 +1,7 @@
 //! Moves the outer operations of an assignment into its store, which adds and clamps anyway:
 //! `x = clamp(x + e, 0, 10)` is `x += e` on a field with the range 0..10.
 
-use ordain_builtins::{Arith, NumericConstraint};
+use ordain_builtins::{Arith, NumericConstraint, WHOLE_LIMIT};
 use ordain_check::tree::{Expr, ExprKind};
 
 use crate::logical::Assign;
@@ -29,6 +29,18 @@ pub fn fold_into_store(assign: &Assign) -> (Option<Arith>, &Expr, NumericConstra
         }
         _ => (None, value, constraint),
     }
+}
+
+/// Returns whether a store gives an `int` field a whole number, which needs no rounding.
+pub fn is_whole(op: Option<Arith>, value: &Expr, constraint: NumericConstraint) -> bool {
+    let is_fit = |end: f64| end.floor() == end;
+    constraint.places == Some(0)
+        && value.places == Some(0)
+        && op != Some(Arith::Div)
+        && is_fit(constraint.low)
+        && is_fit(constraint.high)
+        && constraint.low < WHOLE_LIMIT
+        && constraint.high > -WHOLE_LIMIT
 }
 
 /// Returns `(inner, low, high)` if `expr` is a `clamp`, `min` or `max` of `inner` with constants.

@@ -161,6 +161,8 @@ pub enum Write {
         op: Option<Arith>,
         constraint: NumericConstraint,
         mask: usize,
+        /// Whether the new value is a whole number before it is rounded.
+        is_whole: bool,
         site: usize,
     },
     /// A `+=` or `-=` whose target several rows may share. Its arguments are the target and the

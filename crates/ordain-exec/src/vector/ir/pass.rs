@@ -13,7 +13,7 @@ use ordain_check::tree::{Expr, Local};
 use ordain_check::{FieldId, Type};
 use ordain_syntax::{Span, with_stack};
 
-use super::fold_into_store::fold_into_store;
+use super::fold_into_store::{fold_into_store, is_whole};
 use super::graph::{Class, Graph, Level, Pure, Val, Write};
 use super::lower::{Lower, bits_of};
 use crate::interp::Library;
@@ -201,7 +201,7 @@ impl<'a> PassBuilder<'a> {
         let bound = free.filter_map(|local| Some((local, *self.lower.bound.get(&local)?)));
         let (subjects, others): (Vec<_>, Vec<_>) =
             bound.partition(|&(_, value)| self.lower.is_subject(value));
-        args.extend(others.iter().map(|&(_, value)| self.lower.graph.spread(value)));
+        args.extend(others.iter().map(|&(_, value)| value));
         self.lower.graph.write(write(self.stmts.len()), args);
         let [subjects, lets] =
             [subjects, others].map(|all| all.into_iter().map(|(local, _)| local).collect());
@@ -241,6 +241,7 @@ impl<'a> PassBuilder<'a> {
                 return None;
             }
             let (op, value, constraint) = fold_into_store(assign);
+            let is_whole = is_whole(op, value, constraint);
             let mut value = self.value(value)?;
             if matches!(self.lower.graph.pure_op(value), Some(Pure::Column(read, _)) if *read == field)
             {
@@ -248,7 +249,7 @@ impl<'a> PassBuilder<'a> {
             }
             let value = self.lower.graph.spread(value);
             self.emit(PassWork::Store(assign.clone()), span, &operands, vec![value], |site| {
-                Write::Store { field, op, constraint, mask, site }
+                Write::Store { field, op, constraint, mask, is_whole, site }
             });
             self.stored.insert(field);
             *self.lower.stores.entry(field).or_default() += 1;
@@ -280,14 +281,11 @@ impl<'a> PassBuilder<'a> {
     fn bind(&mut self, local: Local, operand: &Operand, span: Span, mask: usize) -> Option<()> {
         let value = self.value(operand)?;
         let value = self.detached(value);
-        let in_rows = self.lower.graph.spread(value);
-        self.emit(
-            PassWork::Compute(vec![operand.clone()]),
-            span,
-            &[operand],
-            vec![in_rows],
-            |site| Write::Check { mask, site },
-        );
+        if self.lower.graph.may_fault(value) {
+            let (work, in_rows) =
+                (PassWork::Compute(vec![operand.clone()]), self.lower.graph.spread(value));
+            self.emit(work, span, &[operand], vec![in_rows], |site| Write::Check { mask, site });
+        }
         self.lower.bound.insert(local, value);
         self.checked.push(value);
         Some(())

@@ -12,19 +12,38 @@ use super::loan::Extents;
 use super::registers::{Buffers, room};
 use crate::frame::{Mask, Rows};
 
-/// A span of at least this many rows is processed in place, even if that leaves the batch part
-/// full.
+/// A span of at least this many rows is usually processed in place, even if that leaves the batch
+/// part full.
 const LONG_SPAN: usize = 256;
-/// The most rows in a batch that is copied from short spans, so that the copies stay in L1 cache.
-const MOST_COPIED: usize = 1024;
 /// With more columns than this, a few extra batches cost less than copying the last one.
 const MOST_COPIED_COLUMNS: usize = 16;
+
+/// How many rows the batches of a program have.
+#[derive(Clone, Copy, Default)]
+pub struct BatchSize {
+    pub most: usize,
+    /// The most rows in a batch that is copied from short spans.
+    most_copied: usize,
+    /// The fewest rows of a span that is not short.
+    long_span: usize,
+}
+
+impl BatchSize {
+    /// A bulk aggregate gains from seeing many enclosing rows at once, even if they are copied.
+    pub const FOR_AGGREGATES: Self = Self { most: 16_384, most_copied: 16_384, long_span: 16_384 };
+
+    /// Returns the size at which this many registers, and any copies, stay in L1 cache.
+    pub fn for_registers(registers: usize) -> Self {
+        let most = if registers <= 2 { 4096 } else { 1024 };
+        Self { most, most_copied: 1024, long_span: LONG_SPAN }
+    }
+}
 
 pub struct Batch<'a> {
     rows: &'a Rows,
     /// The range of frame rows that the successive batches cover.
     pub share: Range<usize>,
-    most_rows: usize,
+    size: BatchSize,
     /// The span that the next batch starts in.
     span: usize,
     /// The index of the table's sibling run in which the previous batch ended.
@@ -59,10 +78,10 @@ struct Piece {
 }
 
 impl<'a> Batch<'a> {
-    pub fn new(rows: &'a Rows, share: Range<usize>, most_rows: usize, lists: BatchLists) -> Self {
+    pub fn new(rows: &'a Rows, share: Range<usize>, size: BatchSize, lists: BatchLists) -> Self {
         Self {
             rows,
-            most_rows,
+            size,
             span: rows.span_at(share.start),
             siblings: 0,
             first_row: share.start,
@@ -79,7 +98,7 @@ impl<'a> Batch<'a> {
     #[inline(always)]
     pub fn advance(&mut self, columns: usize) -> bool {
         self.first_row += self.len;
-        self.len = (self.share.end - self.first_row).min(self.most_rows);
+        self.len = (self.share.end - self.first_row).min(self.size.most);
         // At a column's end, only a power of two rows can be used in place.
         if columns > MOST_COPIED_COLUMNS && self.len > LONG_SPAN {
             self.len = 1 << self.len.ilog2();
@@ -97,12 +116,12 @@ impl<'a> Batch<'a> {
         while lane < most {
             let row = self.first_row + lane;
             let left = spans[self.span].end as usize - row;
-            let is_long = left >= LONG_SPAN;
+            let is_long = left >= self.size.long_span;
             if is_long && lane > 0 {
                 break;
             }
             if !is_long {
-                most = most.min(MOST_COPIED);
+                most = most.min(self.size.most_copied);
             }
             let (slot, len) = (self.rows.slot_in(self.span, row) as usize, left.min(most - lane));
             self.lists.pieces.push(Piece { slot, lane, len });

@@ -6,7 +6,7 @@ use std::hint::cold_path;
 use ordain_builtins::decimal::{exact, exact_sum};
 use ordain_builtins::lanes::{POISON, end_chunk};
 use ordain_builtins::tolerance::{above, away, below, difference, is_near, nearest};
-use ordain_builtins::{Compare, NumericConstraint, Vector, round_whole};
+use ordain_builtins::{Compare, NumericConstraint, Vector, WHOLE_LIMIT, round_whole};
 use ordain_simd::native::View;
 use ordain_simd::strip::{Strip, VECTORS, WIDEST, Width, each, each_vector};
 use ordain_simd::threaded::{Action, Handler, HandlerArgs, InstrSet};
@@ -373,6 +373,18 @@ fn handler_of(instr: &Instr) -> Handler<Threaded> {
         }
         Opcode::ExactDifference => compute!(|x, a, j| exact_sum(a, x.splat(0.0) - x, j)),
         Opcode::Clamp => compute!(|x, j, k| x.greatest(j).least(k) + taint(x)),
+        Opcode::ClampWhole => act!(|cx| {
+            // A sum of magnitudes below the limit shows that no lane is too large or poison.
+            let [a, b, c, d, e, f, g, h] = strip!(cx, |x| x.abs());
+            let sum = ((a + b) + (c + d)) + ((e + f) + (g + h));
+            let is_small = sum.holds(Compare::Lt, sum.splat(WHOLE_LIMIT));
+            cx.x = if is_small.bits() == u32::MAX >> (32 - N / VECTORS) {
+                strip!(cx, |x, j, k| x.greatest(j).least(k))
+            } else {
+                cold_path();
+                strip!(cx, |x, j, k| NumericConstraint::whole(x.greatest(j).least(k) + taint(x)))
+            }
+        }),
         Opcode::PoisonToNan => compute!(|x| x + taint(x)),
         Opcode::Taint => compute!(|x, a| x + taint(a)),
         Opcode::TaintRows => act!(|cx| if let [p @ (1..)] = cx.masks() {

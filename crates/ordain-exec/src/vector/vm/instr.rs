@@ -89,6 +89,8 @@ pub enum Opcode {
     ExactDifference,
     /// Clamps `x` to the range from `j` to `k`.
     Clamp,
+    /// Clamps a whole `x` in the same way, and poisons it if it is then too large for an `int`.
+    ClampWhole,
     /// Replaces infinities in `x` with NaN, so that a later operation cannot lose the poison.
     PoisonToNan,
     /// `Taint` poisons `x` where `a` is poison, and `TaintRows` poisons it in the rows of `p`.

@@ -97,10 +97,12 @@ impl<'a> Machine<'a> {
         } = Workspace::take();
         let columns = program.columns.len();
         let ahead = (rows.len() * columns > NEAR_VALUES).then(|| VALUES_AHEAD / columns);
-        let most_rows = rows.len().min(program.batch_rows);
+        let most_rows = rows.len().min(program.batch_size.most);
         let lanes = lanes_for(most_rows);
-        masks.resize_with(program.masks, Mask::default);
-        masks.iter_mut().for_each(|mask| mask.reset(most_rows));
+        if masks.len() < program.masks {
+            masks.resize_with(program.masks, Mask::default);
+        }
+        masks[..program.masks].iter_mut().for_each(|mask| mask.reset(most_rows));
         masks[program.always()].fill(u64::MAX);
         strip_rows.clear();
         strip_rows.resize(program.masks, 0);
@@ -112,7 +114,7 @@ impl<'a> Machine<'a> {
             frame,
             isa: cx.options.isa,
             ahead,
-            batch: Batch::new(&frame.rows, rows, most_rows, lists),
+            batch: Batch::new(&frame.rows, rows, program.batch_size, lists),
             finds_groups: false,
             numbers: Bank::new(&program.registers[Class::Number as usize], lanes, numbers),
             words: Bank::new(&program.registers[Class::Word as usize], lanes, words),

@@ -18,6 +18,7 @@ mod run_chain;
 mod strips;
 mod writes;
 
+pub use batch::BatchSize;
 pub use chain::{Chain, ChainStmt};
 pub use handlers::loop_of;
 pub use instr::{Instr, Opcode};

@@ -4,7 +4,7 @@ use ordain_builtins::{Compare, Datum};
 use ordain_check::FieldId;
 use ordain_simd::strip::WIDEST;
 
-use super::Chain;
+use super::{BatchSize, Chain};
 use crate::interp::AggregateCode;
 use crate::vector::ir::graph::{Class, Level, Op};
 use crate::vector::ir::{Bulk, Fallback};
@@ -28,8 +28,7 @@ pub struct Program {
     pub uses_parent: bool,
     pub uses_outers: bool,
     pub steps_per_row: u64,
-    /// The most rows in a batch.
-    pub batch_rows: usize,
+    pub batch_size: BatchSize,
     /// Set if the program only compares its one column with a value that is the same for all rows.
     pub test: Option<(Compare, Comparand)>,
 }
@@ -65,6 +64,8 @@ pub struct Operand {
     pub condition: Option<Condition>,
     /// Whether the machine's `totals` holds the operand's sum for each group.
     pub is_totalled: bool,
+    /// Whether the operand has a lane for each group of the batch, and not for each row.
+    pub is_by_group: bool,
     /// Whether the operand can be poison in any row.
     pub may_fault: bool,
 }
@@ -76,6 +77,7 @@ impl Operand {
         register: 0,
         condition: None,
         is_totalled: false,
+        is_by_group: false,
         may_fault: false,
     };
 }

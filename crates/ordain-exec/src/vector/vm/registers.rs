@@ -121,7 +121,7 @@ impl Workspace {
     pub fn keep(self) {
         let numbers = self.numbers.iter().map(|register| size_of_val(&*register.padded));
         let words = self.words.iter().map(|register| size_of_val(&*register.padded));
-        if numbers.chain(words).sum::<usize>() <= MOST_KEPT_BYTES {
+        if numbers.sum::<usize>() + words.sum::<usize>() <= MOST_KEPT_BYTES {
             // The pool may already be destroyed if the thread is exiting; the workspace is then
             // dropped.
             let _ = KEPT.try_with(|kept| {

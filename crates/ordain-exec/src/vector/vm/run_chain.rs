@@ -46,7 +46,8 @@ impl Machine<'_> {
             let statement = &chain.statements[after - 1];
             // A condition used only within the chain is not exported, so copy this strip's bits to
             // the machine's masks for the fault snapshot to read.
-            for condition in statement.lets.iter().filter_map(|operand| operand.condition) {
+            let by_row = statement.lets.iter().filter(|operand| !operand.is_by_group);
+            for condition in by_row.filter_map(|operand| operand.condition) {
                 for mask in [condition.holds, condition.faults] {
                     progress.put(self.strip_rows[mask], &mut self.masks[mask]);
                 }

@@ -179,7 +179,10 @@ impl Machine<'_> {
             self.sites[site].first_fault.as_ref().is_none_or(|known| rank < known.rank)
         };
         let Some((rank, lane)) = first.filter(is_earlier) else { return };
-        let read = |operand| self.read(operand, lane).unwrap_or_default();
+        let read = |operand: Operand| {
+            let group = || self.batch.ends().partition_point(|&end| end as usize <= lane);
+            self.read(operand, if operand.is_by_group { group() } else { lane }).unwrap_or_default()
+        };
         let columns = self
             .program
             .columns

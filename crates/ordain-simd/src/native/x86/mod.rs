@@ -23,9 +23,12 @@ macro_rules! feature_set {
         pub struct $proof(());
 
         impl $proof {
-            #[inline]
+            #[inline(always)]
             pub(crate) fn detect() -> Option<Self> {
-                ($(is_x86_feature_detected!($feature))&&+).then_some(Self(()))
+                // Every kernel asks, so the answers for the features are joined once.
+                static HAS_ALL: std::sync::LazyLock<bool> =
+                    std::sync::LazyLock::new(|| $(is_x86_feature_detected!($feature))&&+);
+                HAS_ALL.then_some(Self(()))
             }
 
             /// Runs `kernel`, which must be inlined to be compiled with this token's target
