@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use ordain_builtins::{Cause, Datum, Limit, Meter, NONE, NumericConstraint};
-use ordain_check::{Collection, Field, FieldId, KindId, Repr};
+use ordain_check::{Collection, Field, FieldId, KindId, Repr, Type};
 
 use crate::undo::Undo;
 use crate::{Column, Runs, State, WordLists};
@@ -35,6 +35,11 @@ pub(crate) fn element_bytes(field: &Field, element: &Datum) -> u64 {
 pub(crate) fn heap_bytes(field: &Field, value: &Datum) -> u64 {
     match value {
         Datum::Text(text) => text.len() as u64,
+        Datum::List(elements)
+            if field.collection.is_some() && field.element_type().repr() == Repr::Word =>
+        {
+            elements.len() as u64 * element_bytes(field, &Datum::default())
+        }
         Datum::List(elements) if field.collection.is_some() => {
             elements.iter().map(|element| element_bytes(field, element)).sum()
         }
@@ -72,8 +77,15 @@ impl State {
     /// Returns whether a set contains `member`, or `None` if `slot` is `NONE` (an empty link).
     #[inline(always)]
     pub fn contains(&self, field: FieldId, slot: u32, member: u32) -> Option<bool> {
+        self.membership(field)(slot, member)
+    }
+
+    /// Returns a function that computes [`Self::contains`], with the column looked up only once.
+    #[inline(always)]
+    pub fn membership(&self, field: FieldId) -> impl Fn(u32, u32) -> Option<bool> {
         let lists = self.column(field).word_lists();
-        match lists.bits() {
+        let bits = lists.bits();
+        move |slot, member| match bits {
             Some(bits) => ((slot as usize) < lists.rows()).then(|| bits.contains(slot, member)),
             None => lists.get(slot).map(|set| self.is_in(field, set, member)),
         }
@@ -109,7 +121,11 @@ impl State {
         field: FieldId,
         list: Datum,
     ) -> Result<Datum, Cause> {
-        if !self.schema[field].is_set() {
+        let declared = &self.schema[field];
+        if !declared.is_set() && *declared.element_type() != Type::Number {
+            return Ok(list);
+        }
+        if !declared.is_set() {
             return list
                 .list()
                 .iter()

@@ -208,9 +208,7 @@ impl Column {
             Self::Flags(slots) => slots.contains(slot as u32).into(),
             Self::SparseNumbers(sparse) => Datum::Number(*sparse.get(slot as u32)),
             Self::SparseLists(sparse) => Datum::List(sparse.get(slot as u32).clone()),
-            Self::WordLists(lists) => {
-                lists.get(slot as u32)?.iter().copied().map(Datum::Word).collect()
-            }
+            Self::WordLists(lists) => Datum::of_words(lists.get(slot as u32)?),
         })
     }
 

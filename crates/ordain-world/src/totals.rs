@@ -45,16 +45,18 @@ impl Totals {
     /// Returns the totals of the rows in `order`.
     pub(crate) fn reordered(&self, order: &[u32]) -> Self {
         let of_row = |&slot: &u32| &self.cells[slot as usize * self.per_row..][..self.per_row];
-        Self { per_row: self.per_row, cells: copied(order.iter().flat_map(of_row)) }
+        let mut cells = Vec::with_capacity(order.len() * self.per_row);
+        order.iter().for_each(|slot| cells.extend(of_row(slot).iter().map(copy)));
+        Self { per_row: self.per_row, cells }
     }
 }
 
 impl Clone for Totals {
     fn clone(&self) -> Self {
-        Self { per_row: self.per_row, cells: copied(self.cells.iter()) }
+        Self { per_row: self.per_row, cells: self.cells.iter().map(copy).collect() }
     }
 }
 
-fn copied<'a>(cells: impl Iterator<Item = &'a AtomicU64>) -> Vec<AtomicU64> {
-    cells.map(|cell| cell.load(Relaxed).into()).collect()
+fn copy(cell: &AtomicU64) -> AtomicU64 {
+    cell.load(Relaxed).into()
 }

@@ -181,8 +181,9 @@ impl WordLists {
 
     pub(crate) fn set(&mut self, slot: u32, words: impl ExactSizeIterator<Item = u32>) {
         let (old, len) = (self.extents[slot as usize], words.len());
+        let has_indexes = self.bits.get().is_some() || self.holders.get().is_some();
         self.forget_totals(slot);
-        for at in old.start..old.start + old.len {
+        for at in (old.start..old.start + old.len).filter(|_| has_indexes) {
             self.note_left(slot, self.buffer[at as usize]);
         }
         self.total = self.total - old.len as usize + len;
@@ -194,7 +195,9 @@ impl WordLists {
         extent.len = len as u32;
         for (at, word) in (extent.start as usize..).zip(words) {
             self.buffer[at] = word;
-            self.note_joined(slot, word);
+            if has_indexes {
+                self.note_joined(slot, word);
+            }
         }
     }
 

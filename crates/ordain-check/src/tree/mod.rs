@@ -7,6 +7,7 @@ mod actions;
 mod cost;
 mod footprint;
 pub(crate) mod places;
+mod presence;
 mod reasons;
 pub(crate) mod shape;
 mod stmts;

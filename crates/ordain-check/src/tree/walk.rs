@@ -77,7 +77,7 @@ impl Aggregate {
         self.draw.iter().flat_map(|draw| std::iter::once(&draw.key).chain(&draw.except))
     }
 
-    pub(crate) fn parts(&self) -> impl Iterator<Item = &Expr> {
+    pub fn parts(&self) -> impl Iterator<Item = &Expr> {
         self.selection
             .source
             .exprs()

@@ -6,6 +6,7 @@ use ordain_builtins::{Arith, Cause, Compare, Datum};
 use ordain_check::tree::{Expr, ExprKind, Function, Local};
 use ordain_check::{Repr, Type};
 use ordain_syntax::{Source, with_stack};
+use ordain_world::MOST_IDS;
 
 use super::code::{Form, Run, code};
 use super::inline::Inlined;
@@ -68,6 +69,7 @@ pub fn closure<T: Form>(with: Compiler, expr: &Expr) -> Run<T> {
 }
 
 fn guarded<T: Form>(with: Compiler, expr: &Expr) -> Code {
+    let expr = if with.traced.is_none() { bare(expr) } else { expr };
     if let Some(operand) = Operand::<T>::without_node(with, expr) {
         return operand.into_code();
     }
@@ -169,6 +171,22 @@ fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
             } else {
                 bound(local, Operand::new(with, value), Scalar::Word, body)
             }
+        }
+        ExprKind::Let(bindings, body)
+            if let [(local, entity), test] = &bindings[..]
+                && body.entity_tested_by(test) == Some(*local)
+                && with.traced.is_none() =>
+        {
+            let (local, entity) = (*local, Operand::<u32>::new(with, entity));
+            let body = closure::<T>(with, body);
+            code(move |cx| {
+                let slot = entity.get(cx)?;
+                if slot >= MOST_IDS {
+                    return Err(cx.fail(Cause::ReadThroughNone));
+                }
+                cx.scratch.set_scalar(local, Scalar::Word(slot));
+                body(cx)
+            })
         }
         ExprKind::Let(bindings, body) => {
             let bindings: Vec<_> = bindings

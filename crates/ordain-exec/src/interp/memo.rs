@@ -23,6 +23,9 @@ const MOST_ENTRIES: usize = 1 << 21;
 /// The most cache entries for all the aggregates of a `one by one` together.
 const MOST_KEPT_ENTRIES: usize = 1 << 16;
 
+/// A multiplier that spreads the bits of a hash.
+const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+
 /// How long the result of an aggregate is remembered.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Retention {
@@ -45,6 +48,8 @@ pub struct Memo {
     pub(super) uses: usize,
     /// The results cached inside `one by one`.
     kept: Map<AggregateId, Kept>,
+    /// A Bloom filter of the keys of `kept`, as most aggregates are never kept.
+    kept_bits: u64,
     kept_entries: usize,
     /// Counts the writes inside `one by one`.
     clock: u64,
@@ -109,10 +114,20 @@ impl NodeId {
     }
 }
 
+impl AggregateId {
+    #[inline]
+    fn bit(self) -> u64 {
+        let number = match self {
+            Self::Address(address) => address as u64,
+            Self::Text(span) => span.start.into(),
+        };
+        1 << (number.wrapping_mul(ODD) >> 58)
+    }
+}
+
 impl CallPath {
     #[inline]
     pub fn then(self, node: NodeId) -> Self {
-        const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
         Self((self.0 ^ node.0 as u64).wrapping_mul(ODD).rotate_left(31))
     }
 }
@@ -195,7 +210,7 @@ impl Memo {
     /// Returns whether any result of an aggregate is kept.
     #[inline]
     pub fn keeps(&self, aggregate: AggregateId) -> bool {
-        self.kept.contains_key(&aggregate)
+        self.kept_bits & aggregate.bit() != 0 && self.kept.contains_key(&aggregate)
     }
 
     /// Returns the cached result of an aggregate for `inputs`. If anything that it depends on has
@@ -234,6 +249,7 @@ impl Memo {
             }
             None => {
                 let results = Results::new(inputs, outcome);
+                self.kept_bits |= aggregate.bit();
                 self.kept.insert(aggregate, Kept { since: self.clock, turnover, results });
             }
         }
@@ -264,7 +280,7 @@ impl Memo {
     pub fn forget_kept(&mut self) {
         if !self.kept.is_empty() {
             clear(&mut self.kept);
-            self.kept_entries = 0;
+            (self.kept_bits, self.kept_entries) = (0, 0);
         }
     }
 }

@@ -92,7 +92,8 @@ pub struct Scratch {
     pub memo: Memo,
     pub scans: ScanCache,
     /// The buffers of finished graph searches, kept for reuse.
-    searches: Vec<search::Buffers>,
+    #[expect(clippy::vec_box, reason = "each search moves them out and back, and they are large")]
+    searches: Vec<Box<search::Buffers>>,
     pub trace: Trace,
     /// Whether the statement is already running on several threads, so it must not be split again.
     pub is_shared: bool,

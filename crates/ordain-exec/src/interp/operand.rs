@@ -110,13 +110,14 @@ impl<T> From<Source<T>> for Operand<T> {
     }
 }
 
-/// Returns `expr` without the empty `let`s and the reasons around it, which are only for
-/// explanations.
+/// Returns `expr` without what is around it only for explanations: empty `let`s, reasons and needless
+/// tests.
 pub fn bare(mut expr: &Expr) -> &Expr {
     loop {
         expr = match &expr.kind {
             ExprKind::Let(bindings, body) if bindings.is_empty() => body,
             ExprKind::Reason(condition, _) => condition,
+            _ if let Some(body) = expr.without_needless_test() => body,
             _ => return expr,
         };
     }

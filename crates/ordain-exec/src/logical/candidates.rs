@@ -82,17 +82,26 @@ impl Candidates {
         }
     }
 
-    /// Returns the candidates as they are stored, if they are the members of a set field.
-    #[inline]
-    pub fn members<'s>(&self, state: &'s State, anchor: u32) -> Option<&'s [u32]> {
-        let Way::Members(set) = self.way else { return None };
-        Some(state.column(set).word_lists().get(anchor).unwrap_or_default())
+    /// Returns the candidates where they lie, if a set or an index has just them in the right order.
+    #[inline(always)]
+    pub fn listed<'s>(&self, state: &'s State, anchor: u32, probed: &Probed) -> Option<&'s [u32]> {
+        match (&self.way, probed) {
+            (&Way::Members(set), Probed::Nothing) => Some(members(state, set, anchor)),
+            (&Way::Linked(link), Probed::Nothing) if anchor != NONE => {
+                state.linking_to(link, anchor)
+            }
+            (Way::All, &Probed::Value(Datum::Word(target))) if self.probed_set.is_none() => {
+                let link = self.probed.filter(|&field| state.schema()[field].ty.kind().is_some());
+                state.linking_to(link?, target)
+            }
+            _ => None,
+        }
     }
 
-    /// Charges for [`Self::members`] what [`Self::find`] would.
+    /// Charges for [`Self::listed`] what [`Self::find`] would.
     #[inline]
-    pub fn charge_members(meter: &mut Meter, members: &[u32], steps: u64) -> Result<(), Limit> {
-        meter.charge_each(members.len(), steps.saturating_add(SCATTERED_READ))
+    pub fn charge_listed(meter: &mut Meter, slots: &[u32], steps: u64) -> Result<(), Limit> {
+        meter.charge_each(slots.len(), steps.saturating_add(SCATTERED_READ))
     }
 
     /// Returns whether the probed condition faults for every candidate.
@@ -143,8 +152,8 @@ impl Candidates {
             _ if anchor == NONE => 0,
             (Way::Descendants(top, path), _) => state.descendants(*top, anchor, path, runs),
             (Way::Ancestors(below), _) => state.ancestors(*below, anchor, self.kind, runs),
-            (Way::Members(_), _) => {
-                runs.extend(self.members(state, anchor).into_iter().flatten().copied());
+            (&Way::Members(set), _) => {
+                runs.extend(members(state, set, anchor).iter().copied());
                 runs.len()
             }
             (Way::Linked(link), _) => {
@@ -204,4 +213,9 @@ impl Candidates {
             }),
         }
     }
+}
+
+#[inline]
+fn members(state: &State, set: FieldId, holder: u32) -> &[u32] {
+    state.column(set).word_lists().get(holder).unwrap_or_default()
 }

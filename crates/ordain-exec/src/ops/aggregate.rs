@@ -155,7 +155,7 @@ impl AggregateOperator for Aggregator {
         let mut scanner = Scanner::new(candidates, anchors, rows.len, code.steps, method);
         while !scanner.is_done() {
             let (slice, _) =
-                scanner.next_slice(cx, code.source.is_some().then_some(&mut probe as Probe))?;
+                scanner.next_slice(cx, code.probes().then_some(&mut probe as Probe))?;
             frame.rows = slice;
             if !frame.is_empty() {
                 let results = self.reduce(cx, &frame, &rows.draw)?;

@@ -1,15 +1,12 @@
 //! Decides which results of an aggregate go into the memo, and looks them up there.
 
-use std::sync::Arc;
-
 use ordain_builtins::{Cause, Datum};
-use ordain_check::Type;
 use ordain_check::tree::{Expr, ExprKind, ROW_FACTOR};
 use ordain_syntax::with_stack;
 
 use super::AggregateCode;
 use crate::interp::dependencies::Dependencies;
-use crate::interp::memo::{AggregateId, Input, Inputs, Retention};
+use crate::interp::memo::{Input, Inputs, Retention};
 use crate::interp::operand::AnyOperand;
 use crate::interp::{Cx, Failed};
 
@@ -40,10 +37,7 @@ impl AggregateCode {
     }
 
     fn until_written(&self, cx: &mut Cx, inputs: &[AnyOperand]) -> Result<Datum, Failed> {
-        // A search that is only counted has another result than its copies.
-        let text = self.tree.shared_text.filter(|_| self.ty != Type::Number);
-        let id =
-            text.map_or(AggregateId::Address(Arc::as_ptr(&self.tree).addr()), AggregateId::Text);
+        let id = self.id;
         let mut key = None;
         if cx.scratch.memo.keeps(id)
             && let Some(reads) = self.dependencies(cx)
@@ -74,10 +68,13 @@ impl AggregateCode {
         (before - cx.scratch.meter.left()).saturating_mul(factor) >= least
     }
 
+    #[inline(always)]
     fn afresh(&self, cx: &mut Cx) -> Result<Datum, Failed> {
         // Nested aggregates run once for each element, so they are always worth caching.
         let retention = std::mem::replace(&mut cx.scratch.memo.retention, Retention::Statement);
-        let result = with_stack(|| self.compute(cx));
+        // Only an aggregate with others in it can nest deeply.
+        let result =
+            if self.is_innermost { self.compute(cx) } else { with_stack(|| self.compute(cx)) };
         cx.scratch.memo.retention = retention;
         // In batches, an aggregate with no free variables caches none of its nested ones. It may
         // now be computed again, and must then cost the same here.
@@ -104,17 +101,20 @@ impl AggregateCode {
 #[inline(always)]
 fn key_of(cx: &mut Cx, inputs: &[AnyOperand]) -> Result<Inputs, Failed> {
     let mut scalars = [0; Inputs::MOST_SCALARS];
-    let are_scalars = inputs.len() <= scalars.len()
-        && inputs.iter().zip(&mut scalars).all(|(input, bits)| {
-            // An input that is a scalar is plain, so computing it again has no effect.
-            match input {
-                AnyOperand::Number(number) => number.get(cx).map(|it| *bits = (it + 0.0).to_bits()),
-                AnyOperand::Word(word) => word.get(cx).map(|word| *bits = word.into()),
-                AnyOperand::Other(_) => return false,
-            }
-            .is_ok()
-        });
-    if are_scalars { Ok(Inputs::Scalars(scalars)) } else { key_of_any(cx, inputs) }
+    if inputs.len() > scalars.len() {
+        return key_of_any(cx, inputs);
+    }
+    for (input, bits) in inputs.iter().zip(&mut scalars) {
+        let value = match input {
+            AnyOperand::Number(number) => number.get(cx).ok().map(|it| (it + 0.0).to_bits()),
+            AnyOperand::Word(word) => word.get(cx).ok().map(u64::from),
+            AnyOperand::Other(_) => None,
+        };
+        // The inputs so far are plain, so computing them again has no effect.
+        let Some(value) = value else { return key_of_any(cx, inputs) };
+        *bits = value;
+    }
+    Ok(Inputs::Scalars(scalars))
 }
 
 #[inline(never)]

@@ -8,12 +8,14 @@ use std::sync::{Arc, OnceLock};
 use ordain_builtins::{Cause, Datum, Fold, Limit, NONE, Reducer, random, table};
 use ordain_check::Type;
 use ordain_check::tree::{Aggregate, Expr, ExprKind, Source};
+use ordain_syntax::with_stack;
 use ordain_world::Runs;
 use smallvec::SmallVec;
 
 use self::elements::{ElementCode, weighed};
 use super::compile::Compiler;
 use super::dependencies::Dependencies;
+use super::memo::AggregateId;
 use super::operand::{AnyOperand, bare};
 use super::search::SearchCode;
 use super::{Code, Cx, Failed, draw_place};
@@ -57,14 +59,17 @@ pub struct AggregateCode {
     pub ty: Type,
     /// The steps of work that are charged for each candidate.
     pub steps: u64,
+    id: AggregateId,
     is_in_lanes: bool,
+    /// Whether all its parts are plain.
+    is_innermost: bool,
     /// From how many elements of one row a batch is quicker, if the batch evaluator can compute them.
     fewest_batched: Option<usize>,
 
     /// The entities to aggregate over, or `None` if the aggregate ranges over a list.
     pub candidates: Option<Candidates>,
     /// The list to range over, or for entities, the value to look up in an index.
-    pub source: Option<Code>,
+    source: Option<AnyOperand>,
     elements: ElementCode,
     /// Set for `reach`, `walk` and `path`, which compile their own terms.
     search: Option<SearchCode>,
@@ -85,15 +90,20 @@ impl AggregateCode {
         let (candidates, source) = match &tree.selection.source {
             Source::Entities(entities) => (
                 Some(Candidates::new(entities)),
-                entities.probe.as_ref().map(|probe| unseen(&probe.value)),
+                entities.probe.as_ref().map(|probe| AnyOperand::new(plain, &probe.value)),
             ),
             other @ (Source::Link(_) | Source::List(_) | Source::Ensure(_)) => {
-                (None, other.exprs().into_iter().next().map(code))
+                (None, other.exprs().first().map(|list| AnyOperand::new(with, list)))
             }
         };
+        let is_innermost = tree.parts().all(|part| part.cost.is_plain);
         Self {
             steps: tree.element_steps(),
+            // A search that is only counted has another result than its copies.
+            id: (tree.shared_text.filter(|_| ty != Type::Number))
+                .map_or(AggregateId::Address(Arc::as_ptr(&tree).addr()), AggregateId::Text),
             is_in_lanes: tree.runs_in_lanes(),
+            is_innermost,
             fewest_batched: (with.traced.is_none() && may_batch(&tree))
                 .then(|| fewest_batched(&tree)),
             candidates,
@@ -148,7 +158,13 @@ impl AggregateCode {
         Ok(place.map_or(Datum::Word(NONE), |place| entities[place].clone()))
     }
 
+    /// Returns whether the candidates are looked up in an index.
+    pub fn probes(&self) -> bool {
+        self.source.is_some()
+    }
+
     /// Evaluates, for the current row, the value to look up in an index.
+    #[inline]
     pub fn probed(&self, cx: &mut Cx) -> Result<Probed, Limit> {
         Ok(match self.source.as_ref().map(|value| value.datum(cx)) {
             Some(value) => cx.survive(value)?.map_or(Probed::Faulted, Probed::Value),
@@ -159,15 +175,30 @@ impl AggregateCode {
     fn compute(&self, cx: &mut Cx) -> Result<Datum, Failed> {
         let Some(candidates) = &self.candidates else { return self.of_list(cx) };
         let anchor = candidates.anchor.map_or(NONE, |anchor| cx.scratch.local(anchor).word());
-        if let Some(members) =
-            candidates.members(cx.state, anchor).filter(|_| self.source.is_none())
-            && !self.is_batched(cx, members.len())
-        {
-            let charged = Candidates::charge_members(&mut cx.scratch.meter, members, self.steps);
-            return cx.check(charged).and_then(|()| self.over(cx, members));
-        }
-        let (mut runs, probed) = (Runs::default(), self.probed(cx));
+        let probed = self.probed(cx);
         let probed = cx.check(probed)?;
+        if let Some(slots) = candidates.listed(cx.state, anchor, &probed)
+            && !self.is_batched(cx, slots.len())
+        {
+            let charged = Candidates::charge_listed(&mut cx.scratch.meter, slots, self.steps);
+            cx.check(charged)?;
+            if self.elements.only_counts {
+                return Ok(Datum::Number(slots.len() as f64));
+            }
+            return self.over(cx, slots);
+        }
+        self.of_runs(cx, candidates, anchor, probed)
+    }
+
+    #[inline(never)]
+    fn of_runs(
+        &self,
+        cx: &mut Cx,
+        candidates: &Candidates,
+        anchor: u32,
+        probed: Probed,
+    ) -> Result<Datum, Failed> {
+        let mut runs = Runs::default();
         let has_faulted = candidates.is_fault(&probed);
         let found =
             candidates.find(cx.state, anchor, probed, &mut runs, &mut cx.scratch.meter, self.steps);
@@ -186,6 +217,7 @@ impl AggregateCode {
         }
     }
 
+    #[inline(never)]
     fn of_list(&self, cx: &mut Cx) -> Result<Datum, Failed> {
         let list = self.source.as_ref().map_or(Ok(Datum::default()), |list| list.datum(cx))?;
         if let Some(search) = &self.search {
@@ -229,7 +261,7 @@ impl AggregateCode {
         runs: &Runs,
         by_rows: impl FnOnce(&mut Cx) -> Result<Datum, Failed>,
     ) -> Result<Datum, Failed> {
-        let reduced = self.operator(cx).for_candidates(cx, runs);
+        let reduced = with_stack(|| self.operator(cx).for_candidates(cx, runs));
         match cx.check(reduced)? {
             Reduced::Value(value) => return Ok(value),
             Reduced::Empty => return self.finish(cx, &Reducer::new(self.tree.fold), None),

@@ -125,6 +125,9 @@ impl<'a> Lower<'a> {
                 )
             }
             ExprKind::Reason(condition, _) => return self.value(condition),
+            ExprKind::Let(..) if let Some(body) = expr.without_needless_test() => {
+                return self.value(body);
+            }
             ExprKind::Let(bindings, body) => {
                 let outer = self.guards.len();
                 let values = bindings.iter().map(|(local, value)| {

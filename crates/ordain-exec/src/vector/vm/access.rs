@@ -38,8 +38,9 @@ impl Machine<'_> {
                     out_numbers.for_each(|(out, &slot)| *out = total.of(slot));
                 }
                 Access::Contains => {
+                    let contains = state.membership(field);
                     for ((out, &slot), &member) in out_words.zip(&*self.words_of(args[1], count)) {
-                        let has = state.contains(field, slot, member).filter(|_| member != POISON);
+                        let has = contains(slot, member).filter(|_| member != POISON);
                         *out = has.map_or(POISON, u32::from);
                     }
                 }

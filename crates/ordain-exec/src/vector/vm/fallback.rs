@@ -1,17 +1,45 @@
 //! Runs the instructions that have no kernel, for the lanes whose guard holds.
 
-use ordain_builtins::lanes::POISON;
+use std::borrow::Cow;
+
+use ordain_builtins::lanes::{Lanes, POISON};
 use ordain_builtins::{Datum, Limit};
 use ordain_simd::selection;
+use smallvec::SmallVec;
 
+use super::registers::Register;
 use super::{Lane, Machine, Operand, Place, kernels};
 use crate::frame::{Mask, Vector};
-use crate::interp::{Cx, Enclosing};
+use crate::interp::{Cx, Enclosing, Scalar};
 use crate::vector::ir::graph::Class;
 use crate::vector::ir::{Bulk, Fallback};
 
 /// The indices of the lanes to compute. `None` means all lanes of the batch.
 type Active<'a> = Option<&'a [u32]>;
+
+/// The lanes of an operand that the row evaluator reads.
+enum Scalars<'a> {
+    Numbers(Lanes<'a, f64>),
+    Words(Cow<'a, [u32]>),
+}
+
+impl Scalars<'_> {
+    #[inline(always)]
+    fn get(&self, lane: usize) -> Scalar {
+        match self {
+            Self::Numbers(numbers) => Scalar::Number(numbers.lane(lane)),
+            Self::Words(words) => Scalar::Word(words[lane]),
+        }
+    }
+
+    #[inline(always)]
+    fn is_same(&self, a: usize, b: usize) -> bool {
+        match self {
+            Self::Numbers(numbers) => numbers.lane(a) == numbers.lane(b),
+            Self::Words(words) => words[a] == words[b],
+        }
+    }
+}
 
 impl Machine<'_> {
     /// Evaluates `fallback` into the spare register. Lanes whose guard fails, or that have a
@@ -46,7 +74,16 @@ impl Machine<'_> {
                 self.put_all(&values, active);
                 Ok(())
             }
-            None => self.by_rows(cx, fallback, &args[..fallback.scalars], class, active, count),
+            None => {
+                let (mut numbers, mut words) = (
+                    std::mem::take(&mut self.spare_numbers),
+                    std::mem::take(&mut self.spare_words),
+                );
+                let (scalars, out) = (&args[..fallback.scalars], (class, &mut numbers, &mut words));
+                let outcome = self.by_rows(cx, fallback, scalars, (active, count), out);
+                (self.spare_numbers, self.spare_words) = (numbers, words);
+                outcome
+            }
         });
         cx.scratch.leave(before);
         outcome
@@ -103,44 +140,50 @@ impl Machine<'_> {
     }
 
     fn by_rows(
-        &mut self,
+        &self,
         cx: &mut Cx,
         fallback: &Fallback,
         scalars: &[Operand],
-        class: Class,
-        active: Active,
-        count: usize,
+        (active, count): (Active, usize),
+        (class, numbers, words): (Class, &mut Register<f64>, &mut Register<u32>),
     ) -> Result<(), Limit> {
         let (frame, (in_lanes, in_frame)) =
             (self.frame, fallback.variables.split_at(fallback.scalars));
         let homes = frame.homes(in_frame.iter().copied());
-        let (mut values, mut last_values, mut last) = (Vec::new(), Vec::new(), None);
+        let columns: SmallVec<[_; 4]> =
+            scalars.iter().map(|&it| self.lanes_of(it, count)).collect();
+        let mut last = None;
         for at in 0..active.map_or(count, <[_]>::len) {
             let lane = active.map_or(at, |lanes| lanes[at] as usize);
-            self.read_all(scalars, lane, &mut values);
-            if !(fallback.may_repeat && last.is_some() && values == last_values) {
-                in_lanes
-                    .iter()
-                    .zip(&values)
-                    .for_each(|(&local, value)| cx.set(local, value.clone()));
+            let repeats = |&(earlier, _): &(usize, _)| {
+                fallback.may_repeat && columns.iter().all(|column| column.is_same(earlier, lane))
+            };
+            if !last.as_ref().is_some_and(repeats) {
+                for (&local, column) in in_lanes.iter().zip(&columns) {
+                    cx.scratch.set_scalar(local, column.get(lane));
+                }
                 if !homes.is_empty() {
                     cx.scratch.load(&homes, frame.rows.row(self.batch.first_row + lane));
                 }
                 let value = fallback.code.datum(cx);
-                last = Some(cx.survive(value)?);
-                std::mem::swap(&mut values, &mut last_values);
+                last = Some((lane, cx.survive(value)?));
             }
-            let value = last.as_ref().and_then(Option::as_ref);
+            let value = last.as_ref().and_then(|(_, value)| value.as_ref());
             match class {
                 Class::Number => {
-                    self.spare_numbers.lanes_mut()[lane] = value.map_or(f64::POISON, Datum::number)
+                    numbers.lanes_mut()[lane] = value.map_or(f64::POISON, Datum::number)
                 }
-                Class::Word => {
-                    self.spare_words.lanes_mut()[lane] = value.map_or(POISON, Datum::word)
-                }
+                Class::Word => words.lanes_mut()[lane] = value.map_or(POISON, Datum::word),
             }
         }
         Ok(())
+    }
+
+    fn lanes_of(&self, operand: Operand, count: usize) -> Scalars<'_> {
+        match operand.class {
+            Class::Number => Scalars::Numbers(self.numbers.lanes(operand)),
+            Class::Word => Scalars::Words(self.words_of(operand, count)),
+        }
     }
 
     /// Gathers an operand's values in the active lanes into a dense vector.
