@@ -16,8 +16,8 @@ use crate::index::Space;
 use crate::names::homes::EVENTS;
 use crate::names::{Thing, Unique};
 use crate::tree::{
-    Command, Effect, Event, EventOption, Expr, ExprKind, Function, Header, Local, Scope, Source,
-    Stmt, StmtKind,
+    Command, Effect, Event, EventOption, Expr, ExprKind, FixedLottery, Function, Header, Local,
+    Scope, Source, Stmt, StmtKind,
 };
 use crate::{KindId, Map, Type, build};
 
@@ -31,6 +31,18 @@ fn lottery_key<'e>(key: &'e Expr, mean: &Expr) -> Option<&'e Expr> {
     let is_same_for_all = mean.free().is_empty() && !mean.cost.draws;
     let is_short = mean.number().is_some_and(|mean| mean < LEAST_LOTTERY_MEAN);
     key.args_of(&table::MIX).filter(|_| is_same_for_all && !is_short).map(|args| &args[0])
+}
+
+fn fixed_lottery(roll: &Effect) -> Option<FixedLottery> {
+    let StmtKind::Scope(scope) = &roll.body.first()?.kind else { return None };
+    let Source::List(Expr { kind: ExprKind::Lottery(kind, pair), .. }) = &scope.selection.source
+    else {
+        return None;
+    };
+    let [Expr { kind: ExprKind::Seed, .. }, site] = pair[0].args_of(&table::MIX)? else {
+        return None;
+    };
+    Some(FixedLottery { kind: *kind, site: site.number()?, mean: pair[1].number()? })
 }
 
 impl<'a> BodyChecker<'a> {
@@ -180,7 +192,17 @@ impl<'a> BodyChecker<'a> {
             self.function(self.symbols.names.events.get(&written.name.text)?.1, written.name.span)?;
         let still_holds =
             if options.is_empty() { None } else { self.still_holds(queue, &is_eligible) };
-        Some(Event { is_eligible, still_holds, roll, title, title_follows_body, body, options })
+        let lottery = roll.as_deref().and_then(fixed_lottery);
+        Some(Event {
+            is_eligible,
+            still_holds,
+            roll,
+            lottery,
+            title,
+            title_follows_body,
+            body,
+            options,
+        })
     }
 
     /// Builds the test that must keep holding while an event waits for a choice: the eligibility

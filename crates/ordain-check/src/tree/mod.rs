@@ -19,8 +19,8 @@ pub use footprint::Footprint;
 pub use reasons::{REASON_PREFIX, Reason, ReasonMessages, message_id, reason_id};
 pub(crate) use stmts::Movement;
 pub use stmts::{
-    Assign, Block, Command, Effect, Event, EventOption, Extern, Function, Header, Reaction, Rule,
-    Scope, Spawn, Stmt, StmtKind, Test, Trigger,
+    Assign, Block, Command, Effect, Event, EventOption, Extern, FixedLottery, Function, Header,
+    Reaction, Rule, Scope, Spawn, Stmt, StmtKind, Test, Trigger,
 };
 pub use walk::Variables;
 

@@ -197,11 +197,21 @@ pub struct Event {
     /// The effect that draws which entities the event is due for. It is `None` unless the event has
     /// a mean time.
     pub roll: Option<Arc<Effect>>,
+    /// The lottery that `roll` starts with, if its mean is a constant.
+    pub lottery: Option<FixedLottery>,
     pub title: Option<Arc<Function>>,
     /// Whether the title reads a `let`, and so is computed after the statements.
     pub title_follows_body: bool,
     pub body: Arc<Effect>,
     pub options: Vec<EventOption>,
+}
+
+/// A [`Lottery`](ordain_builtins::random::Lottery) whose key is that of the tick, mixed with `site`.
+#[derive(Clone, Copy, Debug)]
+pub struct FixedLottery {
+    pub kind: KindId,
+    pub site: f64,
+    pub mean: f64,
 }
 
 #[derive(Debug)]

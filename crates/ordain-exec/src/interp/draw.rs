@@ -1,8 +1,9 @@
 //! Draws among entities: `pick` from a set, and the lottery of an event with a mean time.
 
-use ordain_builtins::random::{Lottery, below};
+use ordain_builtins::random::{Lottery, below, mix};
 use ordain_builtins::{Datum, Limit, Meter};
 use ordain_check::KindId;
+use ordain_check::tree::FixedLottery;
 use ordain_world::State;
 
 use crate::logical::work::LOTTERY_DRAW;
@@ -26,6 +27,14 @@ pub fn draw_place<T>(
     let count = entities.len() - usize::from(skipped.is_some());
     let place = below(key, count as f64) as usize;
     (count > 0).then(|| place + usize::from(skipped.is_some_and(|skipped| place >= skipped)))
+}
+
+/// Returns whether a lottery has been found to strike nobody. Only one with a single block of ids is
+/// tried, as any other would probably have to be drawn again.
+pub fn is_blank(state: &State, seed: f64, fixed: FixedLottery) -> bool {
+    let last_id = (state.next_id(fixed.kind) - 1) as u32;
+    let first = || Lottery::new(mix(seed, fixed.site), fixed.mean)?.struck(0).next();
+    f64::from(last_id) <= fixed.mean && first().is_none_or(|id| id > last_id)
 }
 
 /// Returns the entities, in canonical order, for which an event with the mean time `mean` is drawn.

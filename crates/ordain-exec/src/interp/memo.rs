@@ -207,10 +207,10 @@ impl Memo {
         (self.retention, self.path) = Default::default();
     }
 
-    /// Returns whether any result of an aggregate is kept.
+    /// Returns false if no result of an aggregate is kept. It may return true if none is.
     #[inline]
-    pub fn keeps(&self, aggregate: AggregateId) -> bool {
-        self.kept_bits & aggregate.bit() != 0 && self.kept.contains_key(&aggregate)
+    pub fn may_keep(&self, aggregate: AggregateId) -> bool {
+        self.kept_bits & aggregate.bit() != 0
     }
 
     /// Returns the cached result of an aggregate for `inputs`. If anything that it depends on has

@@ -31,7 +31,7 @@ pub use aggregate::{AggregateCode, AggregateOperator, Enclosing, Reduced};
 pub use budget::Budget;
 pub use code::{Code, Form};
 pub use compile::Compiler;
-pub use draw::draw_place;
+pub use draw::{draw_place, is_blank};
 pub(crate) use explanation::show;
 pub use explanation::{Explanation, Role};
 pub use held_lines::{HeldLinesCode, LinesOperator};

@@ -39,7 +39,7 @@ impl AggregateCode {
     fn until_written(&self, cx: &mut Cx, inputs: &[AnyOperand]) -> Result<Datum, Failed> {
         let id = self.id;
         let mut key = None;
-        if cx.scratch.memo.keeps(id)
+        if cx.scratch.memo.may_keep(id)
             && let Some(reads) = self.dependencies(cx)
         {
             let key = key.insert(key_of(cx, inputs)?);

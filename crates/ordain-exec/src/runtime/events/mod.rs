@@ -12,6 +12,7 @@ use ordain_world::{Compactor, Runs, State};
 
 use super::{Runner, Stop};
 use crate::frame::{Frame, Vector};
+use crate::interp::is_blank;
 use crate::logical::work;
 use crate::physical::Routine;
 use crate::value::{Message, Value};
@@ -42,7 +43,13 @@ impl Runner<'_> {
         compactor: Option<Compactor>,
     ) -> Result<(), Stop> {
         let queue = &self.engine.program.schema.events[event];
-        if let Some(roll) = self.engine.roll(event) {
+        // Most rare events strike nobody, and their plans then need not be fetched from memory.
+        let (lottery, seed) =
+            (self.engine.program.events[event].lottery, self.session.scratch.seed);
+        // If the charge reaches the limit, the plan reaches it too, and says where.
+        let is_blank = lottery.is_some_and(|lottery| is_blank(self.state, seed, lottery))
+            && self.charge(work::LOTTERY_DRAW).is_ok();
+        if !is_blank && let Some(roll) = self.engine.roll(event) {
             self.run_whole(roll, Vec::new(), compactor)?;
         }
         if self.state.count(queue.pending) == 0 {
