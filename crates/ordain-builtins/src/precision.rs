@@ -59,6 +59,12 @@ impl Cleanup {
 }
 
 impl NumericConstraint {
+    /// Returns the largest magnitude that a field with this constraint can hold.
+    pub fn magnitude(self) -> f64 {
+        let range = crate::Arith::Max.apply(self.low.abs(), self.high.abs());
+        if self.places.is_some() { crate::Arith::Min.apply(range, WHOLE_LIMIT) } else { range }
+    }
+
     pub const ANY: NumericConstraint = NumericConstraint {
         low: f64::MIN,
         high: f64::MAX,

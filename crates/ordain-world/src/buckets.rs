@@ -40,6 +40,11 @@ pub(crate) struct Bucket {
 
 impl Bucket {
     #[inline]
+    pub fn count(&self) -> usize {
+        self.slots.len() - self.left
+    }
+
+    #[inline]
     pub fn is_sorted(&self) -> bool {
         self.left == 0 && !self.joined
     }

@@ -8,7 +8,7 @@ use ordain_check::{FieldId, KindId};
 use crate::collections::heap_bytes;
 use crate::index::Index;
 use crate::undo::Undo;
-use crate::{Column, Runs, State};
+use crate::{Column, Runs, Shared, State};
 
 /// Building an index costs about as much as this many searches of a link column.
 const SCANS_BEFORE_INDEX: u32 = 32;
@@ -158,7 +158,7 @@ impl State {
             for &field in &fields {
                 self.leave_index(field, slot, &self.get(field, slot).unwrap_or_default());
                 if let Column::Text(texts) = &mut self.columns[field.index()] {
-                    let text = std::mem::take(&mut Arc::make_mut(texts)[slot as usize]);
+                    let text = std::mem::take(&mut Shared::make_mut(texts)[slot as usize]);
                     self.bytes -= text.len() as u64;
                     self.undo.record(|| Undo::Value(field, slot, Datum::Text(text)));
                 }

@@ -3,13 +3,11 @@
 //! A set of entities is sorted by id, and a set of enum members by index. No set contains `NONE`,
 //! and no set or list contains a destroyed entity.
 
-use std::sync::Arc;
-
 use ordain_builtins::{Cause, Datum, Limit, Meter, NONE, NumericConstraint};
 use ordain_check::{Collection, Field, FieldId, KindId, Repr, Type};
 
 use crate::undo::Undo;
-use crate::{Column, Runs, State, WordLists};
+use crate::{Column, Runs, Shared, State, WordLists};
 
 /// The work, in steps, that is charged for storing one element.
 const ELEMENT_STEPS: u64 = 24;
@@ -338,7 +336,7 @@ impl State {
                 let members = lists.list(row).iter().copied().chain(others.map(|(_, other)| other));
                 sets.push(self.as_set(field, members.collect()).into_iter());
             }
-            self.columns[field.index()] = Column::WordLists(Arc::new(sets));
+            self.columns[field.index()] = Column::WordLists(Shared::new(sets));
         }
     }
 }

@@ -2,29 +2,28 @@
 
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
-use std::sync::Arc;
 
 use ecow::{EcoString, EcoVec};
 use ordain_builtins::Datum;
 use ordain_check::{Field, Repr, StorageClass, Type};
 
 use crate::compact::Moves;
-use crate::{Bits, MOST_IDS, Numbers, WordLists};
+use crate::{Bits, MOST_IDS, Numbers, Shared, WordLists};
 
 #[derive(Clone, Debug)]
 pub enum Column {
     Number(Numbers),
     /// Members of an enum, or the slots that links point to.
-    Word(Arc<Vec<u32>>),
-    Bool(Arc<Vec<bool>>),
-    Text(Arc<Vec<EcoString>>),
+    Word(Shared<Vec<u32>>),
+    Bool(Shared<Vec<bool>>),
+    Text(Shared<Vec<EcoString>>),
     /// A sparse field of bools: the slots for which it is true.
-    Flags(Arc<Bits>),
-    SparseNumbers(Arc<Sparse<f64>>),
+    Flags(Shared<Bits>),
+    SparseNumbers(Shared<Sparse<f64>>),
     /// Lists of numbers or of texts, stored only up to the last slot that has been set.
-    SparseLists(Arc<Sparse<EcoVec<Datum>>>),
+    SparseLists(Shared<Sparse<EcoVec<Datum>>>),
     /// Sets, and lists of bools, enum members or links.
-    WordLists(Arc<WordLists>),
+    WordLists(Shared<WordLists>),
 }
 
 /// Values up to the last slot that has been set. All later slots have the default.
@@ -67,7 +66,7 @@ impl<T: Clone + PartialEq> Sparse<T> {
 impl Default for Column {
     /// Returns an empty placeholder for a column that has been lent out.
     fn default() -> Self {
-        Self::Bool(Arc::default())
+        Self::Bool(Shared::default())
     }
 }
 
@@ -76,7 +75,7 @@ impl Column {
     pub fn filled(field: &Field, rows: usize) -> Self {
         let default = &field.default;
         match field.ty.storage_class() {
-            Some(StorageClass::Bool) if field.is_sparse => Self::Flags(Arc::default()),
+            Some(StorageClass::Bool) if field.is_sparse => Self::Flags(Shared::default()),
             Some(StorageClass::Number) if field.is_sparse => {
                 Self::SparseNumbers(Sparse::new(default.number()).into())
             }
@@ -86,7 +85,7 @@ impl Column {
             Some(StorageClass::Bool) => Self::Bool(vec![default.word() == 1; rows].into()),
             Some(StorageClass::Text) => Self::Text(vec![default.text().into(); rows].into()),
             Some(StorageClass::List) if field.element_type().repr() == Repr::Word => {
-                let mut column = Self::WordLists(Arc::default());
+                let mut column = Self::WordLists(Shared::default());
                 column.resize(rows, default);
                 column
             }
@@ -145,13 +144,15 @@ impl Column {
     pub fn is_shared_with(&self, other: &Self) -> bool {
         match self {
             Self::Number(a) => matches!(other, Self::Number(b) if a.is_shared_with(b)),
-            Self::Word(a) => matches!(other, Self::Word(b) if Arc::ptr_eq(a, b)),
-            Self::Bool(a) => matches!(other, Self::Bool(b) if Arc::ptr_eq(a, b)),
-            Self::Text(a) => matches!(other, Self::Text(b) if Arc::ptr_eq(a, b)),
-            Self::Flags(a) => matches!(other, Self::Flags(b) if Arc::ptr_eq(a, b)),
-            Self::SparseNumbers(a) => matches!(other, Self::SparseNumbers(b) if Arc::ptr_eq(a, b)),
-            Self::SparseLists(a) => matches!(other, Self::SparseLists(b) if Arc::ptr_eq(a, b)),
-            Self::WordLists(a) => matches!(other, Self::WordLists(b) if Arc::ptr_eq(a, b)),
+            Self::Word(a) => matches!(other, Self::Word(b) if Shared::ptr_eq(a, b)),
+            Self::Bool(a) => matches!(other, Self::Bool(b) if Shared::ptr_eq(a, b)),
+            Self::Text(a) => matches!(other, Self::Text(b) if Shared::ptr_eq(a, b)),
+            Self::Flags(a) => matches!(other, Self::Flags(b) if Shared::ptr_eq(a, b)),
+            Self::SparseNumbers(a) => {
+                matches!(other, Self::SparseNumbers(b) if Shared::ptr_eq(a, b))
+            }
+            Self::SparseLists(a) => matches!(other, Self::SparseLists(b) if Shared::ptr_eq(a, b)),
+            Self::WordLists(a) => matches!(other, Self::WordLists(b) if Shared::ptr_eq(a, b)),
         }
     }
 
@@ -244,21 +245,25 @@ impl Column {
         let slot = slot as usize;
         match self {
             Self::Number(values) => values.make_mut()[slot] = value.number(),
-            Self::Word(values) => Arc::make_mut(values)[slot] = value.word(),
-            Self::Bool(values) => Arc::make_mut(values)[slot] = value.word() == 1,
-            Self::Text(values) => Arc::make_mut(values)[slot] = shared_text(value),
-            Self::Flags(slots) if value.word() == 1 => Arc::make_mut(slots).insert(slot as u32),
-            Self::Flags(slots) => Arc::make_mut(slots).remove(slot as u32),
-            Self::SparseNumbers(sparse) => Arc::make_mut(sparse).set(slot as u32, value.number()),
-            Self::SparseLists(sparse) => Arc::make_mut(sparse).set(slot as u32, shared_list(value)),
-            Self::WordLists(lists) => Arc::make_mut(lists).set(slot as u32, words_of(value)),
+            Self::Word(values) => Shared::make_mut(values)[slot] = value.word(),
+            Self::Bool(values) => Shared::make_mut(values)[slot] = value.word() == 1,
+            Self::Text(values) => Shared::make_mut(values)[slot] = shared_text(value),
+            Self::Flags(slots) if value.word() == 1 => Shared::make_mut(slots).insert(slot as u32),
+            Self::Flags(slots) => Shared::make_mut(slots).remove(slot as u32),
+            Self::SparseNumbers(sparse) => {
+                Shared::make_mut(sparse).set(slot as u32, value.number())
+            }
+            Self::SparseLists(sparse) => {
+                Shared::make_mut(sparse).set(slot as u32, shared_list(value))
+            }
+            Self::WordLists(lists) => Shared::make_mut(lists).set(slot as u32, words_of(value)),
         }
     }
 
     /// Puts an element into the list of a row.
     pub(crate) fn insert(&mut self, slot: u32, index: usize, element: &Datum) {
         if let Self::WordLists(lists) = self {
-            return Arc::make_mut(lists).insert(slot, index, element.word());
+            return Shared::make_mut(lists).insert(slot, index, element.word());
         }
         self.shared_list_mut(slot).insert(index, element.clone());
     }
@@ -266,14 +271,14 @@ impl Column {
     /// Takes an element out of the list of a row.
     pub(crate) fn remove(&mut self, slot: u32, index: usize) -> Datum {
         if let Self::WordLists(lists) = self {
-            return Datum::Word(Arc::make_mut(lists).remove(slot, index));
+            return Datum::Word(Shared::make_mut(lists).remove(slot, index));
         }
         self.shared_list_mut(slot).remove(index)
     }
 
     fn shared_list_mut(&mut self, slot: u32) -> &mut EcoVec<Datum> {
         if let Self::SparseLists(lists) = self {
-            Arc::make_mut(lists).get_mut(slot)
+            Shared::make_mut(lists).get_mut(slot)
         } else {
             wrong_variant("lists")
         }
@@ -282,10 +287,10 @@ impl Column {
     pub(crate) fn push(&mut self, value: &Datum) {
         match self {
             Self::Number(values) => values.grow(1, value.number()),
-            Self::Word(values) => Arc::make_mut(values).push(value.word()),
-            Self::Bool(values) => Arc::make_mut(values).push(value.word() == 1),
-            Self::Text(values) => Arc::make_mut(values).push(shared_text(value)),
-            Self::WordLists(lists) => Arc::make_mut(lists).push(words_of(value)),
+            Self::Word(values) => Shared::make_mut(values).push(value.word()),
+            Self::Bool(values) => Shared::make_mut(values).push(value.word() == 1),
+            Self::Text(values) => Shared::make_mut(values).push(shared_text(value)),
+            Self::WordLists(lists) => Shared::make_mut(lists).push(words_of(value)),
             Self::Flags(_) | Self::SparseNumbers(_) | Self::SparseLists(_) => {}
         }
     }
@@ -295,11 +300,11 @@ impl Column {
     pub fn resize(&mut self, rows: usize, value: &Datum) {
         match self {
             Self::Number(values) => values.grow(rows - values.len(), value.number()),
-            Self::Word(values) => Arc::make_mut(values).resize(rows, value.word()),
-            Self::Bool(values) => Arc::make_mut(values).resize(rows, value.word() == 1),
-            Self::Text(values) => Arc::make_mut(values).resize(rows, shared_text(value)),
+            Self::Word(values) => Shared::make_mut(values).resize(rows, value.word()),
+            Self::Bool(values) => Shared::make_mut(values).resize(rows, value.word() == 1),
+            Self::Text(values) => Shared::make_mut(values).resize(rows, shared_text(value)),
             Self::WordLists(lists) => {
-                let lists = Arc::make_mut(lists);
+                let lists = Shared::make_mut(lists);
                 (lists.rows()..rows).for_each(|_| lists.push(words_of(value)));
             }
             Self::Flags(_) | Self::SparseNumbers(_) | Self::SparseLists(_) => {}
@@ -311,19 +316,19 @@ impl Column {
         let rows = dropped.start;
         match self {
             Self::Number(values) if values.len() > rows => values.truncate(rows),
-            Self::Word(values) if values.len() > rows => Arc::make_mut(values).truncate(rows),
-            Self::Bool(values) if values.len() > rows => Arc::make_mut(values).truncate(rows),
-            Self::Text(values) if values.len() > rows => Arc::make_mut(values).truncate(rows),
+            Self::Word(values) if values.len() > rows => Shared::make_mut(values).truncate(rows),
+            Self::Bool(values) if values.len() > rows => Shared::make_mut(values).truncate(rows),
+            Self::Text(values) if values.len() > rows => Shared::make_mut(values).truncate(rows),
             Self::SparseLists(sparse) if sparse.values.len() > rows => {
                 // The values keep their length, as growing them again would cost as much as the table.
-                let Sparse { values, default } = Arc::make_mut(sparse);
+                let Sparse { values, default } = Shared::make_mut(sparse);
                 values
                     .iter_mut()
                     .skip(rows)
                     .take(dropped.len())
                     .for_each(|list| *list = default.clone());
             }
-            Self::WordLists(lists) if lists.rows() > rows => Arc::make_mut(lists).truncate(rows),
+            Self::WordLists(lists) if lists.rows() > rows => Shared::make_mut(lists).truncate(rows),
             // Spawning sets no flag and no sparse number, and a later store has its own undo entry.
             Self::Number(_)
             | Self::Word(_)
@@ -350,7 +355,8 @@ impl Column {
             Self::Text(values) => *values = reordered(values, order, capacity),
             Self::Flags(slots) if slots.words().is_empty() => {}
             Self::Flags(slots) => {
-                *slots = Arc::new(slots.iter().filter_map(|slot| moves.new_slot(slot)).collect());
+                *slots =
+                    Shared::new(slots.iter().filter_map(|slot| moves.new_slot(slot)).collect());
             }
             Self::SparseNumbers(sparse) => *sparse = sparse.reordered(moves).into(),
             Self::SparseLists(sparse) => *sparse = sparse.reordered(moves).into(),
@@ -366,7 +372,7 @@ fn wrong_variant(wanted: &str) -> ! {
     unreachable!("a column is read as {wanted}, but holds something else")
 }
 
-pub(crate) fn reordered<T: Clone>(values: &[T], order: &[u32], capacity: usize) -> Arc<Vec<T>> {
+pub(crate) fn reordered<T: Clone>(values: &[T], order: &[u32], capacity: usize) -> Shared<Vec<T>> {
     let mut moved = Vec::with_capacity(capacity);
     moved.extend(order.iter().map(|&slot| values[slot as usize].clone()));
     moved.into()

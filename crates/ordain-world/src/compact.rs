@@ -12,7 +12,7 @@ use crate::column::reordered;
 use crate::family::Family;
 use crate::index::Index;
 use crate::undo::Undo;
-use crate::{Column, State};
+use crate::{Column, Shared, State};
 
 /// Each dead slot counts as this much waste. The unit is the cost of moving one row.
 const GAP_WASTE: usize = 5;
@@ -175,13 +175,13 @@ impl State {
         let schema = self.schema.clone();
         for &field in &schema[kind].collected_in {
             if let Column::WordLists(lists) = &mut self.columns[field.index()] {
-                Arc::make_mut(lists).follow(moves);
+                Shared::make_mut(lists).follow(moves);
             }
         }
         for &link in &schema[kind].incoming {
             if let Column::Word(links) = &mut self.columns[link.index()] {
                 let new_slots = moves.new_slots();
-                for slot in Arc::make_mut(links) {
+                for slot in Shared::make_mut(links) {
                     *slot = new_slots.get(*slot as usize).copied().unwrap_or(NONE);
                 }
             }

@@ -1,10 +1,8 @@
 //! The tables of content, which are the same in every world that runs under one set of rules.
 
-use std::sync::Arc;
-
 use ordain_builtins::Datum;
 
-use crate::{Column, State};
+use crate::{Column, Shared, State};
 
 impl State {
     /// Gives each content its items, with their defaults and the values from their blocks.
@@ -14,7 +12,7 @@ impl State {
             let Some(content) = &schema[kind].content else { continue };
             let names = &content.items.members;
             let table = &mut self.tables[kind.index()];
-            table.ids = Arc::new((1..=names.len() as u32).collect());
+            table.ids = Shared::new((1..=names.len() as u32).collect());
             (table.live, table.last_id) = (names.len(), names.len() as u32);
             for &field in &schema[kind].fields {
                 let column = &mut self.columns[field.index()];

@@ -1,13 +1,11 @@
 //! Builds a state from whole columns, as read from data files and saves.
 
-use std::fmt;
-use std::sync::Arc;
-
 use ordain_builtins::{Datum, NONE};
 use ordain_check::{FieldId, KindId};
+use std::fmt;
 
 use crate::collections::heap_bytes;
-use crate::{Column, MOST_IDS, Map, State};
+use crate::{Column, MOST_IDS, Map, Shared, State};
 
 /// A state under construction. Its rows may be in any order and are not yet validated, and its
 /// links hold row numbers.
@@ -71,7 +69,7 @@ impl Draft {
             state.columns[field.index()] = Column::filled(&state.schema[field], ids.len());
         }
         let table = &mut state.tables[kind.index()];
-        (table.live, table.ids, table.last_id) = (ids.len(), Arc::new(ids), last_id);
+        (table.live, table.ids, table.last_id) = (ids.len(), Shared::new(ids), last_id);
         true
     }
 
@@ -90,7 +88,7 @@ impl Draft {
             state.columns[field.index()].push(&state.schema[field].default);
         }
         let table = &mut state.tables[kind.index()];
-        Arc::make_mut(&mut table.ids).push(id);
+        Shared::make_mut(&mut table.ids).push(id);
         table.by_id.take();
         (table.live, table.last_id) = (table.live + 1, id);
         Some(table.live as u32 - 1)

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use crate::compact::Moves;
 use crate::undo::Undo;
-use crate::{Column, Map, Runs, State};
+use crate::{Column, Map, Runs, Shared, State};
 
 /// The children of each parent, for one kind of child.
 #[derive(Clone, Debug, Default)]
@@ -116,6 +116,13 @@ impl Family {
         let place = self.place(parent);
         let changes = self.changes.get(place);
         changes.is_none_or(|it| it.joined | it.left == 0).then(|| self.first_range(place))
+    }
+
+    #[inline]
+    pub(crate) fn count(&self, parent: u32) -> usize {
+        let place = self.place(parent);
+        let Changes { joined, left, .. } = self.changes_at(place);
+        self.first_range(place).len() + joined as usize - left as usize
     }
 
     /// Returns the range of children of each parent, indexed by the parent's slot. Childless
@@ -326,7 +333,7 @@ impl State {
         let indexed = self.take_out_of_indexes(kind, moved());
         let Column::Word(parents) = &mut self.columns[link.index()] else { return };
         let table = &mut self.tables[kind.index()];
-        let (parents, family) = (Arc::make_mut(parents), Arc::make_mut(&mut table.family));
+        let (parents, family) = (Shared::make_mut(parents), Arc::make_mut(&mut table.family));
         let mut stale = Vec::new();
         for &(slot, parent) in &moves {
             let old = std::mem::replace(&mut parents[slot as usize], parent);

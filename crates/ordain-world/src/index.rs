@@ -1,6 +1,6 @@
 //! Finds the entities whose field has a given value, for `by link` and for joins.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use ordain_builtins::tolerance::{above, below};
 use ordain_builtins::{Datum, NONE};
@@ -10,13 +10,13 @@ use smallvec::SmallVec;
 
 use crate::buckets::{Bucket, Buckets};
 use crate::compact::Moves;
-use crate::{Runs, State};
+use crate::{Runs, Shared, State};
 
 /// An index on one field. It is built on first use, updated by single stores, and dropped by
 /// bulk stores.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Index {
-    pub built: OnceLock<Arc<Buckets>>,
+    pub built: OnceLock<Shared<Buckets>>,
     /// How often destroying entities has searched the column for references to them. Frequent
     /// searches make an index worth building.
     pub scans: u32,
@@ -29,7 +29,7 @@ impl Index {
         let is_in_order = |bucket: &Bucket| bucket.is_sorted() || bucket.sifted.get().is_some();
         match self.built.get_mut() {
             Some(buckets) if buckets.values().all(is_in_order) => {
-                let buckets = Arc::make_mut(buckets);
+                let buckets = Shared::make_mut(buckets);
                 buckets.values_mut().for_each(Bucket::adopt_sifted);
                 let slots = buckets.values_mut().flat_map(|bucket| &mut bucket.slots);
                 slots.for_each(|slot| *slot = moves.new_slot(*slot).unwrap_or(NONE));
@@ -72,11 +72,11 @@ impl State {
         Some(self.buckets(link).get(&key).map_or(&[], |bucket| self.in_order(link, &key, bucket)))
     }
 
-    /// Adds the entities whose `link` points to one of `targets`, which are distinct, to `runs` in canonical order.
+    /// Adds the entities whose `link` points to one of `targets` to `runs`, in canonical order. The
+    /// targets must be distinct, and for a parent link in the order of their children.
     pub fn linking_to_any(&self, link: FieldId, targets: &[u32], runs: &mut Runs) {
         let kind = self.schema[link].kind;
         if self.schema.is_parent_link(link) {
-            // A set is in the order of its members' ids, and so are their children.
             return targets.iter().for_each(|&target| self.children(kind, target, runs));
         }
         let (buckets, rank) = (self.buckets(link), self.ranks(kind));
@@ -98,16 +98,30 @@ impl State {
         bucket.sifted.get_or_init(|| self.sifted(field, [(key, bucket)]))
     }
 
+    /// Returns a function that counts the entities whose `link` points to a target, in constant time.
+    #[inline(always)]
+    pub fn count_linking(&self, link: FieldId) -> impl Fn(u32) -> usize {
+        let family = self.family(self.schema[link].kind);
+        let buckets = (!self.schema.is_parent_link(link)).then(|| self.buckets(link));
+        move |target| match buckets {
+            Some(buckets) => buckets.get(&Datum::Word(target)).map_or(0, Bucket::count),
+            None => family.count(target),
+        }
+    }
+
     /// Returns the number of entities that [`Self::matching`] would find.
     pub fn count_matching(&self, field: FieldId, value: &Datum) -> usize {
-        if self.schema.is_parent_link(field) || self.is_found_by_key(field) {
+        if self.schema[field].ty.kind().is_some() {
+            return self.count_linking(field)(value.word());
+        }
+        if self.is_found_by_key(field) {
             let mut runs = Runs::default();
             self.matching(field, value, &mut runs);
             return runs.len();
         }
         let (buckets, keys) = (self.buckets(field), self.keys_near(field, value));
         let found = keys.iter().flatten().filter_map(|key| buckets.get(key));
-        found.map(|bucket| bucket.slots.len() - bucket.left).sum()
+        found.map(Bucket::count).sum()
     }
 
     /// Returns whether the key index can answer a lookup on `field`. It cannot for links, as it
@@ -190,7 +204,7 @@ impl State {
     }
 
     fn buckets_mut(&mut self, field: FieldId) -> Option<&mut Buckets> {
-        self.indexes[field.index()].built.get_mut().map(Arc::make_mut)
+        self.indexes[field.index()].built.get_mut().map(Shared::make_mut)
     }
 
     /// Returns the index at which `slot` is, or would be inserted, in the bucket for `key`. Returns

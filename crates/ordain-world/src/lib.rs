@@ -53,3 +53,7 @@ pub use word_lists::{MemberBits, WordLists};
 
 /// A hash map for lookups only. Its iteration order is random, so nothing may depend on it.
 type Map<K, V> = foldhash::HashMap<K, V>;
+
+/// The pointer that clones of a world share a column by. It has no weak count, so a store finds that
+/// the column is unshared without the atomic write that the standard `Arc` makes.
+pub type Shared<T> = triomphe::Arc<T>;

@@ -2,14 +2,15 @@
 //! that spans two lines takes twice as long.
 
 use std::ops::Deref;
-use std::sync::Arc;
 
 use ordain_simd::{before_line, per_line};
+
+use crate::Shared;
 
 /// Clones share the values until one of them writes.
 #[derive(Clone, Debug)]
 pub struct Numbers {
-    padded: Arc<Vec<f64>>,
+    padded: Shared<Vec<f64>>,
     start: usize,
 }
 
@@ -25,33 +26,32 @@ impl Numbers {
 
     /// Whether both are clones of one column that neither has written since.
     pub fn is_shared_with(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.padded, &other.padded)
+        Shared::ptr_eq(&self.padded, &other.padded)
     }
 
     #[inline]
     pub fn make_mut(&mut self) -> &mut [f64] {
         let start = self.make_room(0);
-        &mut Arc::make_mut(&mut self.padded)[start..]
+        &mut Shared::make_mut(&mut self.padded)[start..]
     }
 
     /// Appends `count` copies of `value`.
     #[inline]
     pub(crate) fn grow(&mut self, count: usize, value: f64) {
         self.make_room(count);
-        Arc::make_mut(&mut self.padded).extend(std::iter::repeat_n(value, count));
+        Shared::make_mut(&mut self.padded).extend(std::iter::repeat_n(value, count));
     }
 
     pub(crate) fn truncate(&mut self, len: usize) {
         let start = self.make_room(0);
-        Arc::make_mut(&mut self.padded).truncate(start + len);
+        Shared::make_mut(&mut self.padded).truncate(start + len);
     }
 
     /// Makes the buffer unshared, with room for `more` values, and returns the offset of the first
-    /// value. Any copy is made here, because one made by `Vec` or `Arc` would lose the alignment.
+    /// value. Any copy is made here, because one made by `Vec` or `Shared` would lose the alignment.
     #[inline]
     fn make_room(&mut self, more: usize) -> usize {
-        if Arc::strong_count(&self.padded) > 1 || self.padded.capacity() - self.padded.len() < more
-        {
+        if !self.padded.is_unique() || self.padded.capacity() - self.padded.len() < more {
             self.move_out(more);
         }
         self.start

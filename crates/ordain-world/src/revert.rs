@@ -6,8 +6,8 @@ use ordain_builtins::Datum;
 use ordain_check::{FieldId, KindId};
 use smallvec::SmallVec;
 
-use crate::State;
 use crate::compact::Waste;
+use crate::{Shared, State};
 
 use crate::undo::Undo;
 
@@ -100,7 +100,7 @@ impl State {
             for &field in &indexed {
                 self.leave_index(field, slot, &self.get(field, slot).unwrap_or_default());
             }
-            Arc::make_mut(&mut self.tables[kind.index()].ids).pop();
+            Shared::make_mut(&mut self.tables[kind.index()].ids).pop();
         }
         for &field in &schema[kind].fields {
             self.columns[field.index()].truncate(rows as usize..end as usize);

@@ -8,7 +8,7 @@ use ordain_check::{Collection, FieldId, KindId};
 
 use crate::collections::heap_bytes;
 use crate::undo::Undo;
-use crate::{Column, MOST_IDS, State};
+use crate::{Column, MOST_IDS, Shared, State};
 
 /// The values of one field, for entities that are spawned together.
 #[derive(Clone, Copy)]
@@ -107,10 +107,10 @@ impl State {
                     new.zip(numbers).for_each(|(new, &number)| *new = constraint.apply(number));
                 }
                 (Column::Word(column), Given::Words(words)) => {
-                    Arc::make_mut(column)[first..].copy_from_slice(words)
+                    Shared::make_mut(column)[first..].copy_from_slice(words)
                 }
                 (Column::Bool(column), Given::Words(words)) => {
-                    let new = Arc::make_mut(column)[first..].iter_mut();
+                    let new = Shared::make_mut(column)[first..].iter_mut();
                     new.zip(words).for_each(|(new, &word)| *new = word == 1);
                 }
                 (
@@ -153,7 +153,8 @@ impl State {
             return Err(Limit::Ids);
         }
         let slots = table.ids.len() as u32..(table.ids.len() + count) as u32;
-        Arc::make_mut(&mut table.ids).extend(table.last_id + 1..table.last_id + 1 + count as u32);
+        Shared::make_mut(&mut table.ids)
+            .extend(table.last_id + 1..table.last_id + 1 + count as u32);
         if let Some(by_id) = table.by_id.get_mut() {
             Arc::make_mut(by_id).extend(slots.clone());
         }

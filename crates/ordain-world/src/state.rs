@@ -13,7 +13,7 @@ use crate::family::Family;
 use crate::index::Index;
 use crate::journal::Journal;
 use crate::undo::UndoLog;
-use crate::{Column, Runs, SiblingRuns};
+use crate::{Column, Runs, Shared, SiblingRuns};
 
 /// The highest entity id. Ids and slots are 32 bits wide, and the highest values are reserved for
 /// sentinels such as `NONE`.
@@ -58,7 +58,7 @@ pub struct State {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Table {
-    pub ids: Arc<Vec<u32>>,
+    pub ids: Shared<Vec<u32>>,
     pub dead: Arc<Bits>,
     pub live: usize,
     pub last_id: u32,
@@ -170,7 +170,7 @@ impl State {
     /// its original. It may be false for rows that are merely equal.
     pub fn shares_rows(&self, other: &Self, kind: KindId) -> bool {
         let (own, other) = (self.table(kind), other.table(kind));
-        Arc::ptr_eq(&own.ids, &other.ids) && Arc::ptr_eq(&own.dead, &other.dead)
+        Shared::ptr_eq(&own.ids, &other.ids) && Arc::ptr_eq(&own.dead, &other.dead)
     }
 
     /// The id in each slot, dead slots included.

@@ -180,6 +180,20 @@ impl Builtin {
             .then_some(self.name)
     }
 
+    /// Returns a bound on the magnitude of the result, given one for each argument. It is infinite if
+    /// the function may fault.
+    pub fn magnitude(&self, args: &[f64]) -> f64 {
+        match (self.own_name(), args) {
+            (Some("is near"), _) => 1.0,
+            (Some("abs"), [a]) => *a,
+            // These functions change a number by at most 1, and adding 1 never overflows.
+            (Some("floor" | "ceil" | "trunc" | "below" | "above" | "away"), [a, ..]) => a + 1.0,
+            (Some("nearest" | "exact" | "rounded"), [a, ..]) | (Some("round"), [a]) => a + 1.0,
+            (Some("difference" | "exact sum" | "exact difference"), [a, b, ..]) => a + b + 1.0,
+            _ => f64::INFINITY,
+        }
+    }
+
     /// Returns the name and type of the parameter that receives the argument at `index`.
     pub fn param(&self, index: usize) -> (&'static str, Shape) {
         let fixed = self.params.len() - self.repeats;

@@ -69,6 +69,25 @@ impl Builder<'_> {
         })
     }
 
+    /// Builds `value in [items]` as comparisons. As in a list, every item is computed first.
+    pub fn is_one_of(&mut self, value: Expr, items: Vec<Expr>, span: Span) -> Expr {
+        let (mut bindings, are_literals) =
+            (Vec::new(), items.iter().all(|it| it.literal().is_some()));
+        let mut bound = |expr: Expr| {
+            if are_literals || expr.literal().is_some() {
+                return expr;
+            }
+            let local = self.locals.fresh();
+            let read = expr.read_from(local);
+            bindings.push((local, expr));
+            read
+        };
+        let value = bound(value);
+        let items = items.into_iter().map(|item| (Compare::Eq, bound(item))).collect();
+        let tests = self.comparisons(false, value, items, span);
+        if are_literals { tests } else { self.after(bindings, tests, span) }
+    }
+
     /// Builds the left-associative chain `values[0] op values[1] op …`.
     pub fn reduced(&mut self, op: Arith, values: Vec<Expr>, span: Span) -> Expr {
         let mut run = Run::default();

@@ -3,10 +3,11 @@
 //! Work is counted in steps, of roughly a nanosecond each. The count depends on the tree and on the
 //! sizes of sets and values, never on an evaluator's strategy.
 
-use ordain_builtins::{Body, Datum, Fold, Meter, table};
+use ecow::EcoString;
+use ordain_builtins::{Body, Compare, Datum, Fold, Meter, table};
 
-use crate::Type;
-use crate::tree::{Aggregate, Expr, ExprKind, Function, Source, Switch};
+use crate::tree::{Aggregate, Expr, ExprKind, Function, Selection, Source, Switch};
+use crate::{FieldId, Type};
 
 /// How many times more a node costs in the row evaluator than in the batch evaluator.
 pub const ROW_FACTOR: u32 = 6;
@@ -15,8 +16,8 @@ pub const ROW_FACTOR: u32 = 6;
 /// when it is called, so that an exponentially growing call tree costs nothing until it runs.
 const INLINE_SIZE: u32 = 1000;
 
-/// The batch evaluator runs a switch only if its non-literal arms have at most this many nodes in
-/// all.
+/// The batch evaluator computes every arm of a switch for every row if its non-literal arms have at
+/// most this many nodes in all.
 const SWITCH_SIZE: u32 = 900;
 /// An aggregate with a random draw is charged up front for running this many elements in the row
 /// evaluator.
@@ -72,6 +73,11 @@ impl Cost {
                     own = 24;
                 }
             }
+            ExprKind::Compare(..) if let Some((owner, _, text)) = kind.as_text_test() => {
+                (cost, scalar_parts) =
+                    (Self { in_lanes: true, reads_world: true, ..owner.cost }, true);
+                (cost.own_size, own) = (cost.own_size + 3, 8 + (text.len() / 8) as u32);
+            }
             ExprKind::Arith(op, _) => own = op.cost(),
             ExprKind::Builtin(..) if let Some((_, index)) = kind.as_table_read() => {
                 // A constant list is compiled to a lookup table, so its length adds no cost.
@@ -104,6 +110,9 @@ impl Cost {
             ExprKind::Access(..) => (own, cost.reads_world) = (4, true),
             ExprKind::Switch(switch) => (own, cost) = (2, cost.of_switch(switch)),
             ExprKind::Template(parts) => own = 16 * parts.len() as u32,
+            ExprKind::Aggregate(aggregate) if aggregate.counted_link.is_some() => {
+                (own, cost.reads_world) = (4, true)
+            }
             ExprKind::Aggregate(aggregate) => {
                 let once = aggregate
                     .selection
@@ -153,17 +162,17 @@ impl Cost {
             own = own.saturating_add(size.saturating_mul(ROW_FACTOR));
         }
         cost.steps = cost.steps.saturating_add(own);
+        // Few rows may take each arm, so such a node keeps the price of the row evaluator.
+        cost.in_lanes = cost.in_lanes || ty.is_scalar() && kind.may_run_apart();
         cost
     }
 
     /// Adjusts `self`, the summed cost of a switch's parts, to the parts that run. A small switch
-    /// computes all arms in lanes. A large one runs only the selected arm, in the row evaluator.
+    /// computes all arms in lanes. A large one runs only the selected arm.
     fn of_switch(self, switch: &Switch) -> Self {
-        let computed = switch.arms.iter().filter(|arm| arm.literal().is_none());
-        let size = computed.clone().fold(0_u32, |size, arm| size.saturating_add(arm.cost.size));
-        let subject = switch.subject.cost;
-        if size <= SWITCH_SIZE && computed.clone().all(|arm| arm.cost.in_lanes) {
-            return Self { size: subject.size.saturating_add(size), ..self };
+        let (computed, subject) = (switch.computed_arms(), switch.subject.cost);
+        if switch.is_small() {
+            return Self { size: subject.size.saturating_add(switch.size_of_arms()), ..self };
         }
         let largest = |part: fn(&Self) -> u32| {
             let of_arms = computed.clone().map(|arm| part(&arm.cost)).max();
@@ -199,6 +208,32 @@ impl Expr {
 }
 
 impl ExprKind {
+    /// Whether this is a large call or switch whose body or arms can be batch programs of their own.
+    fn may_run_apart(&self) -> bool {
+        match self {
+            Self::Call(function, args) => {
+                function.body.cost.in_lanes && args.iter().all(|arg| arg.ty.is_scalar())
+            }
+            Self::Switch(switch) => switch.reads_only_scalars(),
+            _ => false,
+        }
+    }
+
+    /// If this node tests whether a field is or is not some text, and the field's owner can run in
+    /// lanes, returns the owner, the field and the text.
+    pub fn as_text_test(&self) -> Option<(&Expr, FieldId, &EcoString)> {
+        let Self::Compare(Compare::Eq | Compare::Ne, pair) = self else { return None };
+        match [&pair[0].kind, &pair[1].kind] {
+            [Self::Field(owner, field), Self::Literal(Datum::Text(text))]
+            | [Self::Literal(Datum::Text(text)), Self::Field(owner, field)]
+                if owner.cost.in_lanes && pair[0].ty == Type::Text && pair[1].ty == Type::Text =>
+            {
+                Some((owner, *field, text))
+            }
+            _ => None,
+        }
+    }
+
     /// If this node indexes a constant list, and the index can run in lanes, returns the list and
     /// the index expression.
     pub fn as_table_read(&self) -> Option<(Datum, &Expr)> {
@@ -211,6 +246,24 @@ impl ExprKind {
     }
 }
 
+impl Switch {
+    pub fn is_small(&self) -> bool {
+        self.size_of_arms() <= SWITCH_SIZE && self.computed_arms().all(|arm| arm.cost.in_lanes)
+    }
+
+    pub fn reads_only_scalars(&self) -> bool {
+        self.computed_arms().all(|arm| arm.free().values().all(Type::is_scalar))
+    }
+
+    fn computed_arms(&self) -> impl Iterator<Item = &Expr> + Clone {
+        self.arms.iter().filter(|arm| arm.literal().is_none())
+    }
+
+    fn size_of_arms(&self) -> u32 {
+        self.computed_arms().fold(0, |size, arm| size.saturating_add(arm.cost.size))
+    }
+}
+
 impl Function {
     pub fn is_inlined(&self) -> bool {
         self.body.cost.size <= INLINE_SIZE
@@ -219,19 +272,27 @@ impl Function {
 
 impl Aggregate {
     pub fn runs_in_lanes(&self) -> bool {
-        let makes_list = matches!(
-            self.fold,
-            Fold::Pick
-                | Fold::Map
-                | Fold::Filter
-                | Fold::Sort
-                | Fold::SortDescending
-                | Fold::SortWith
-                | Fold::HashTable
-        );
         let scalars = self.free.values().all(Type::is_scalar)
             && self.inputs.iter().flatten().all(|input| input.cost.is_plain);
-        matches!(self.selection.source, Source::Entities(_)) && scalars && !makes_list
+        let are_entities = matches!(self.selection.source, Source::Entities(_));
+        let is_scalar = self.fold.is_reduction() || self.fold == Fold::Draw;
+        scalars && (are_entities && is_scalar || self.reduces_list_in_lanes())
+    }
+
+    /// Whether the batch evaluator can reduce the elements of a list, once it has the list.
+    pub fn reduces_list_in_lanes(&self) -> bool {
+        let Selection { source, ty, index, element, .. } = &self.selection;
+        let gives_element = matches!(self.fold, Fold::Find | Fold::Choose);
+        let may_end_early = matches!(self.fold, Fold::Any | Fold::All | Fold::Find);
+        matches!(source, Source::List(_))
+            && self.fold.is_reduction()
+            && if gives_element { ty.kind().is_some() } else { ty.is_scalar() }
+            && self.terms.iter().chain(&self.default).all(|term| term.ty.is_scalar())
+            && index < element
+            && self.free.keys().all(|local| local < index)
+            // A batch computes every element, which would cost a search its early end.
+            && (self.inputs.is_some() && !may_end_early
+                || self.per_element().all(|part| part.cost.is_plain))
     }
 
     /// Returns the steps of work charged for each candidate element.

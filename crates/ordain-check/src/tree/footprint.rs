@@ -3,14 +3,14 @@
 //! That entity and its descendants are the code's *own* entities. Two entities of one kind own
 //! nothing in common, so code that touches only own fields may run for many entities in any order.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ordain_builtins::Arith;
 use ordain_syntax::with_stack;
 
 use crate::tree::{
-    Among, Assign, Command, Entities, Event, Expr, ExprKind, Function, LineIndex, Local, Selection,
-    Source, Stmt, StmtKind,
+    Among, Assign, Command, Entities, Event, Expr, ExprKind, Function, Hop, LineIndex, Local,
+    Route, Selection, Source, Stmt, StmtKind,
 };
 use crate::{Collection, FieldId, KindId, Schema, Type};
 
@@ -18,8 +18,13 @@ use crate::{Collection, FieldId, KindId, Schema, Type};
 /// each combination of own arguments, so this limit bounds the work.
 const MOST_OWN_ARGUMENTS: usize = 3;
 
-/// The variables known to hold the entity that the code runs for, or one of its descendants.
-type Own = BTreeSet<Local>;
+/// Routes that leave the own entities are followed for at most this many hops, and into at most
+/// `MOST_FOLLOWED_CALLS` bodies, as each set of routes is another analysis of a body.
+const MOST_HOPS: usize = 6;
+const MOST_FOLLOWED_CALLS: usize = 20_000;
+
+/// The route to the entity in each variable, where it is known.
+type Own = BTreeMap<Local, Route>;
 
 #[derive(Debug, Default)]
 pub struct Footprint {
@@ -32,6 +37,10 @@ pub struct Footprint {
     pub calls_host: bool,
     /// Whether the code reads the tick or the random key.
     pub reads_clock: bool,
+    /// For each field that is read, the routes to the entities that it is read of, or `None` if it
+    /// may be of any. Only [`Self::of_functions`] follows routes beyond the own entities.
+    pub routes: BTreeMap<FieldId, Option<BTreeSet<Route>>>,
+    follows_routes: bool,
     own_writes: BTreeSet<FieldId>,
     /// The fields that the code changes with `+=` or `-=` in entities that it does not own.
     other_sums: BTreeSet<FieldId>,
@@ -47,7 +56,9 @@ pub struct Footprint {
 impl Footprint {
     /// Returns the footprint of a function that runs for the entity in its first parameter.
     pub fn of_function(schema: &Schema, function: &Function) -> Self {
-        Self::of_functions(schema, [function])
+        let mut footprint = Self::default();
+        footprint.expr(schema, &function.body, &mut first_parameter());
+        footprint
     }
 
     /// Returns the combined footprint of functions that each run for the entity in their first
@@ -56,9 +67,9 @@ impl Footprint {
         schema: &Schema,
         functions: impl IntoIterator<Item = &'f Function>,
     ) -> Self {
-        let mut footprint = Self::default();
+        let mut footprint = Self { follows_routes: true, ..Self::default() };
         for function in functions {
-            footprint.expr(schema, &function.body, &mut [Local(0)].into());
+            footprint.expr(schema, &function.body, &mut first_parameter());
         }
         footprint
     }
@@ -83,7 +94,7 @@ impl Footprint {
         let of_options =
             event.options.iter().flat_map(|option| [&option.condition, &option.weight]);
         for function in of_options.chain([&event.title]).flatten() {
-            footprint.expr(schema, &function.body, &mut [Local(0)].into());
+            footprint.expr(schema, &function.body, &mut first_parameter());
         }
         for effect in event.options.iter().map(|option| &option.body).chain([&event.body]) {
             // The pending event, in which `let`s are kept, is the entity's own too.
@@ -91,7 +102,7 @@ impl Footprint {
             let params = (0..).map(Local).zip(&effect.header.params);
             let mut own = params
                 .filter(|(local, (_, ty))| local.0 == 0 || is_pending(ty))
-                .map(|(local, _)| local)
+                .map(|(local, _)| (local, Route::new()))
                 .collect();
             footprint.block(schema, &effect.body, &mut own);
         }
@@ -127,9 +138,11 @@ impl Footprint {
     fn statement(&mut self, schema: &Schema, stmt: &Stmt, own: &mut Own) {
         match &stmt.kind {
             StmtKind::Assign(assign) => self.assignment(schema, assign, own),
-            StmtKind::Let(local, value) => own.extend(is_own(value, own).then_some(*local)),
+            StmtKind::Let(local, value) => {
+                own.extend(self.route(value, own).map(|route| (*local, route)))
+            }
             StmtKind::Call(effect, args) => {
-                let mut params = own_params(args, own);
+                let mut params = self.params(args, own);
                 if self.visited_effects.insert((effect.index, params.clone())) {
                     self.block(schema, &effect.body, &mut params);
                 }
@@ -179,9 +192,7 @@ impl Footprint {
     fn expr(&mut self, schema: &Schema, expr: &Expr, own: &mut Own) {
         match &expr.kind {
             ExprKind::Field(entity, field) => {
-                let reads =
-                    if is_own(entity, own) { &mut self.own_reads } else { &mut self.other_reads };
-                reads.insert(*field);
+                self.read([*field], self.route(entity, own));
                 // A stored total of constant modifier lines changes whenever one of the modifiers'
                 // flags does, so add what those lines read.
                 if let Some(ExprKind::HeldLines(index, pair)) =
@@ -192,20 +203,18 @@ impl Footprint {
             }
             ExprKind::HeldLines(index, pair) => self.lines(schema, index, &pair[1], own),
             ExprKind::Access(_, field, args) => {
-                let reads =
-                    if is_own(&args[0], own) { &mut self.own_reads } else { &mut self.other_reads };
-                reads.extend(schema.columns_of(*field));
+                self.read(schema.columns_of(*field), self.route(&args[0], own))
             }
             ExprKind::Lottery(kind, _) => {
                 self.kinds_read.insert(*kind);
             }
             ExprKind::Lookup { kind, .. } => {
                 self.kinds_read.insert(*kind);
-                self.other_reads.extend(&schema[*kind].key);
+                self.read(schema[*kind].key.iter().copied(), None);
             }
             ExprKind::Let(bindings, _) => {
                 for (local, value) in bindings {
-                    own.extend(is_own(value, own).then_some(*local));
+                    own.extend(self.route(value, own).map(|route| (*local, route)));
                 }
             }
             ExprKind::Aggregate(aggregate) => self.open(schema, &aggregate.selection, own),
@@ -213,7 +222,7 @@ impl Footprint {
             // Text shows an entity by its key.
             ExprKind::Template(parts) => {
                 let kinds = parts.iter().filter_map(|part| part.ty.held_kind());
-                self.other_reads.extend(kinds.filter_map(|kind| schema.label(kind)));
+                self.read(kinds.filter_map(|kind| schema.label(kind)), None);
             }
             ExprKind::Extern(..) => self.calls_host = true,
             ExprKind::Tick | ExprKind::Seed => self.reads_clock = true,
@@ -236,7 +245,7 @@ impl Footprint {
     }
 
     fn call(&mut self, schema: &Schema, function: &Function, args: &[Expr], own: &Own) {
-        let mut params = own_params(args, own);
+        let mut params = self.params(args, own);
         if self.visited_functions.insert((function.index, params.clone())) {
             with_stack(|| self.expr(schema, &function.body, &mut params));
         }
@@ -248,60 +257,115 @@ impl Footprint {
         }
     }
 
-    /// Records what a selection reads to find its elements, and adds the element variable to `own`
-    /// if the elements are own entities.
+    /// Records what a selection reads to find its elements, and the route to them.
     fn open(&mut self, schema: &Schema, selection: &Selection, own: &mut Own) {
-        let is_element_own = match &selection.source {
-            // A set's elements change only with the set field, so only that field counts as read.
-            Source::Entities(Entities { among: Among::Members(anchor, set), .. }) => {
-                let reads =
-                    if is_own(anchor, own) { &mut self.own_reads } else { &mut self.other_reads };
-                reads.insert(*set);
-                false
-            }
-            Source::Entities(entities) => {
-                self.read_parent_links(schema, entities.kind);
-                self.kinds_read.insert(entities.kind);
-                match &entities.among {
-                    Among::Descendants(anchor, _) => {
-                        is_own(anchor, own)
-                            && anchor.ty.kind().is_some_and(|top| !schema.is_tree(top))
-                    }
-                    Among::Linked(_, link) => {
-                        self.other_reads.insert(*link);
-                        false
-                    }
-                    Among::Ancestors(below) => {
-                        self.read_parent_links(schema, below.ty.kind().unwrap_or(entities.kind));
-                        false
-                    }
-                    Among::All | Among::Members(..) => false,
-                }
-            }
-            Source::Link(entity) => is_own(entity, own),
-            Source::List(_) => false,
+        let route = match &selection.source {
+            Source::Entities(entities) => self.open_entities(schema, entities, own),
+            Source::Link(entity) => self.route(entity, own),
+            Source::List(_) => None,
             Source::Ensure(_) => {
                 self.is_ordered = true;
-                false
+                None
             }
         };
-        own.extend(is_element_own.then_some(selection.element));
+        own.extend(route.map(|route| (selection.element, route)));
     }
 
-    /// Records reads of the parent links of `kind` and of its ancestor kinds, since those links
-    /// decide which descendants an entity has, and in what order.
-    fn read_parent_links(&mut self, schema: &Schema, kind: KindId) {
-        let above = |&kind: &KindId| schema.parent_kind(kind).filter(|&parent| parent != kind);
-        let kinds = std::iter::successors(Some(kind), above);
-        self.other_reads.extend(kinds.filter_map(|kind| schema[kind].parent));
+    fn open_entities(&mut self, schema: &Schema, entities: &Entities, own: &Own) -> Option<Route> {
+        let (to, anchor) = (entities.kind, entities.among.anchor());
+        let start = anchor.and_then(|anchor| self.route(anchor, own));
+        let from = anchor.and_then(|anchor| anchor.ty.kind()).unwrap_or(to);
+        let hop = match entities.among {
+            // A set's elements change only with the set field, so only that field counts as read.
+            Among::Members(_, set) => {
+                self.read([set], start);
+                return None;
+            }
+            // Nor does a spawn give any entity a new ancestor.
+            Among::Ancestors(_) => {
+                for (kind, link) in parent_links(schema, from) {
+                    self.other_reads.insert(link);
+                    if kind == from {
+                        self.read([link], start.clone());
+                    }
+                    if kind != from || schema.is_tree(kind) {
+                        self.read([link], self.then(start.clone(), Hop::Up { from, to: kind }));
+                    }
+                }
+                return self.then(start, Hop::Up { from, to });
+            }
+            Among::Descendants(..) => (!schema.is_tree(from)).then_some(Hop::Down { from, to }),
+            Among::Linked(_, link) => {
+                self.read([link], None);
+                Some(Hop::Against(link))
+            }
+            Among::All => None,
+        };
+        // The parent links decide which descendants an entity has, and in what order.
+        self.read(parent_links(schema, to).map(|(_, link)| link), None);
+        self.kinds_read.insert(to);
+        self.then(start, hop?)
     }
+
+    /// Records reads of the entities at the end of `route`, or for `None` of any.
+    fn read(&mut self, fields: impl IntoIterator<Item = FieldId>, route: Option<Route>) {
+        let is_own = route.as_deref().is_some_and(stays_own);
+        for field in fields {
+            if is_own { &mut self.own_reads } else { &mut self.other_reads }.insert(field);
+            if self.follows_routes {
+                match (self.routes.entry(field).or_insert(Some(BTreeSet::new())), &route) {
+                    (Some(known), Some(route)) => _ = known.insert(route.clone()),
+                    (known, _) => *known = None,
+                }
+            }
+        }
+    }
+
+    /// Returns the route to the entity that `expr` gives, if it is known.
+    fn route(&self, expr: &Expr, own: &Own) -> Option<Route> {
+        match &expr.kind {
+            ExprKind::Local(local) => own.get(local).cloned(),
+            ExprKind::Field(owner, link) if self.follows_routes && expr.ty.kind().is_some() => {
+                self.then(with_stack(|| self.route(owner, own)), Hop::Along(*link))
+            }
+            _ => None,
+        }
+    }
+
+    fn then(&self, route: Option<Route>, hop: Hop) -> Option<Route> {
+        let route = [route?, vec![hop]].concat();
+        let is_followed = self.follows_routes && route.len() <= MOST_HOPS;
+        (is_followed || stays_own(&route)).then_some(route)
+    }
+
+    /// Returns the routes to the parameters of a call.
+    fn params(&self, args: &[Expr], own: &Own) -> Own {
+        let params = (0..).map(Local).zip(args).take(MOST_OWN_ARGUMENTS);
+        let may_vary = self.visited_functions.len() < MOST_FOLLOWED_CALLS;
+        let routes = params.filter_map(|(param, arg)| Some((param, self.route(arg, own)?)));
+        let routes =
+            routes.filter(|(_, route)| may_vary || !self.follows_routes || route.is_empty());
+        // Without routes, all own entities are alike, and a body is analysed once for them.
+        routes
+            .map(|(param, route)| (param, if self.follows_routes { route } else { Route::new() }))
+            .collect()
+    }
+}
+
+fn first_parameter() -> Own {
+    [(Local(0), Route::new())].into()
+}
+
+fn stays_own(route: &[Hop]) -> bool {
+    route.iter().all(|hop| matches!(hop, Hop::Down { .. }))
 }
 
 fn is_own(entity: &Expr, own: &Own) -> bool {
-    entity.local().is_some_and(|local| own.contains(&local))
+    entity.local().and_then(|local| own.get(&local)).is_some_and(|route| stays_own(route))
 }
 
-fn own_params(args: &[Expr], own: &Own) -> Own {
-    let params = (0..).map(Local).zip(args).take(MOST_OWN_ARGUMENTS);
-    params.filter(|(_, arg)| is_own(arg, own)).map(|(param, _)| param).collect()
+/// Returns the parent link of `kind` and of each kind above it, with the kind that has it.
+fn parent_links(schema: &Schema, kind: KindId) -> impl Iterator<Item = (KindId, FieldId)> {
+    let above = |&kind: &KindId| schema.parent_kind(kind).filter(|&parent| parent != kind);
+    std::iter::successors(Some(kind), above).filter_map(|kind| Some((kind, schema[kind].parent?)))
 }

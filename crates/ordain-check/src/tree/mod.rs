@@ -9,6 +9,8 @@ mod footprint;
 pub(crate) mod places;
 mod presence;
 mod reasons;
+mod route;
+mod safety;
 pub(crate) mod shape;
 mod stmts;
 mod walk;
@@ -17,6 +19,7 @@ pub use actions::{Action, ActionPart, Dispatch, Parameter};
 pub use cost::{Cost, ROW_FACTOR};
 pub use footprint::Footprint;
 pub use reasons::{REASON_PREFIX, Reason, ReasonMessages, message_id, reason_id};
+pub use route::{Hop, Route};
 pub(crate) use stmts::Movement;
 pub use stmts::{
     Assign, Block, Command, Effect, Event, EventOption, Extern, FixedLottery, Function, Header,
@@ -235,6 +238,9 @@ pub struct Aggregate {
     /// The text of a search in an action. The action's requirements, weight and body each have a
     /// copy of it, and the copies share their cached results.
     pub shared_text: Option<Span>,
+    /// If this only counts the entities whose link points to one entity: that link. The world knows
+    /// their number, so the count is as plain as a field.
+    pub counted_link: Option<FieldId>,
 }
 
 /// The entities or elements that a scope or an aggregate ranges over.
@@ -286,8 +292,23 @@ pub struct Probe {
     /// The field whose index is searched, or `None` to search by `id`.
     pub field: Option<FieldId>,
     pub value: Expr,
-    /// For `field in value.set`: the set, each of whose members is looked up.
-    pub set: Option<FieldId>,
+    pub test: ProbeTest,
+    /// Whether the value may fault, but is computed only after earlier tests have passed. If it
+    /// does fault, all candidates must be tested.
+    pub is_guarded: bool,
+}
+
+/// The condition that a probe stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProbeTest {
+    /// `field == value`
+    Equal,
+    /// `field in value.set`, with that set.
+    InSet(FieldId),
+    /// `field in value`
+    InList,
+    /// `field.other == value`, with that other field.
+    Through(FieldId),
 }
 
 impl ExprKind {
@@ -322,13 +343,14 @@ impl Expr {
         if let ExprKind::Literal(Datum::Number(number)) = self.kind { Some(number) } else { None }
     }
 
+    #[inline]
     pub fn local(&self) -> Option<Local> {
         if let ExprKind::Local(local) = self.kind { Some(local) } else { None }
     }
 
     /// Returns the operands of a chain of `and`s in order, or the expression itself if it is no
     /// `and`.
-    pub(crate) fn conjuncts(&self) -> impl Iterator<Item = &Self> {
+    pub fn conjuncts(&self) -> impl Iterator<Item = &Self> {
         let mut open = vec![self];
         std::iter::from_fn(move || {
             loop {
@@ -383,12 +405,13 @@ impl Selection {
                 && own.ty.repr() == Repr::Word
                 && value.is_same_path(&probe.value)
         };
-        let mut parts: Vec<_> = self.filter.as_ref()?.conjuncts().collect();
-        let at = parts.iter().position(|part| match (&part.kind, probe.set) {
-            (ExprKind::Compare(Compare::Eq, pair), None) => {
+        let filter = self.filter.as_ref().filter(|_| !probe.is_guarded)?;
+        let mut parts: Vec<_> = filter.conjuncts().collect();
+        let at = parts.iter().position(|part| match (&part.kind, probe.test) {
+            (ExprKind::Compare(Compare::Eq, pair), ProbeTest::Equal) => {
                 is_probed(&pair[0], &pair[1]) || is_probed(&pair[1], &pair[0])
             }
-            (ExprKind::Access(Access::Contains, set, args), Some(probed)) => {
+            (ExprKind::Access(Access::Contains, set, args), ProbeTest::InSet(probed)) => {
                 *set == probed && is_probed(&args[1], &args[0])
             }
             _ => false,

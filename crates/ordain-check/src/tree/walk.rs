@@ -57,6 +57,7 @@ impl Aggregate {
             free: Variables::new(),
             inputs: None,
             shared_text: None,
+            counted_link: None,
         };
         let mut free = Variables::new();
         aggregate.parts().for_each(|part| part.add_free(&mut free));
@@ -85,6 +86,10 @@ impl Aggregate {
             .chain(self.per_element())
             .chain(&self.default)
             .chain(self.draw_parts())
+    }
+
+    pub fn reads_index(&self) -> bool {
+        self.per_element().any(|part| part.free().contains_key(&self.selection.index))
     }
 
     /// Returns the expressions that are computed for each element: the filter, then the terms.

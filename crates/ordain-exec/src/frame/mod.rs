@@ -87,6 +87,13 @@ pub enum Home<'a> {
     Outer(&'a Arc<Vector>),
 }
 
+impl Variable {
+    /// Creates a variable of a frame that outlives no statement, and so needs no exact type.
+    pub fn untyped(local: Local, values: Vector) -> Self {
+        Self { local, ty: Type::Nothing, values: values.into() }
+    }
+}
+
 impl Home<'_> {
     #[inline]
     pub fn get(self, row: Row) -> Datum {

@@ -29,6 +29,23 @@ impl Vector {
         vector
     }
 
+    pub fn poisoned(ty: &Type, len: usize) -> Self {
+        if *ty == Type::Number {
+            Self::Number(vec![f64::NAN; len])
+        } else {
+            Self::Word(vec![POISON; len])
+        }
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Number(values) => values.len(),
+            Self::Word(values) => values.len(),
+            Self::Other(values) => values.len(),
+        }
+    }
+
     #[inline]
     pub fn push(&mut self, value: Datum) {
         match self {
@@ -45,6 +62,47 @@ impl Vector {
         } else {
             Datum::Word(POISON)
         });
+    }
+
+    /// Appends a value, or poison for `None`.
+    #[inline]
+    pub fn push_or_poison(&mut self, value: Option<Datum>) {
+        match value {
+            Some(value) => self.push(value),
+            None => self.push_poison(),
+        }
+    }
+
+    /// Returns the value of a row, or `None` if it is poison.
+    #[inline]
+    pub fn sound(&self, row: usize) -> Option<Datum> {
+        match self {
+            Self::Number(values) if !values[row].is_finite() => None,
+            Self::Word(values) if values[row] == POISON => None,
+            Self::Number(_) | Self::Word(_) | Self::Other(_) => Some(self.get(row)),
+        }
+    }
+
+    /// Returns whether two rows have the same scalar.
+    #[inline]
+    pub fn is_same(&self, a: usize, b: usize) -> bool {
+        match self {
+            Self::Number(values) => values[a] == values[b],
+            Self::Word(values) => values[a] == values[b],
+            Self::Other(_) => false,
+        }
+    }
+
+    /// Copies `values` to the indexes `rows`.
+    pub fn scatter(&mut self, rows: &[u32], values: &Self) {
+        fn scatter<T: Copy>(to: &mut [T], rows: &[u32], values: &[T]) {
+            rows.iter().zip(values).for_each(|(&row, &value)| to[row as usize] = value);
+        }
+        match self {
+            Self::Number(to) => scatter(to, rows, values.numbers()),
+            Self::Word(to) => scatter(to, rows, values.words()),
+            Self::Other(_) => wrong_variant("scalars"),
+        }
     }
 
     pub fn append(&mut self, more: Self) {

@@ -1,6 +1,6 @@
 //! Reads of sets, lists and keyed fields.
 
-use ordain_builtins::{Builtin, Cause, Datum, Meter, table};
+use ordain_builtins::{Builtin, Cause, Datum, Meter, NONE, table};
 use ordain_check::tree::{Access, Expr, ExprKind};
 use ordain_check::{FieldId, Repr};
 use ordain_world::State;
@@ -43,6 +43,19 @@ pub fn value(
     found.ok_or(Cause::ReadThroughNone)
 }
 
+/// Returns how many entities link to `target`. Those whose link is empty link to nothing.
+#[inline(always)]
+pub fn count_of(linking: impl Fn(u32) -> usize, target: u32) -> f64 {
+    if target == NONE { 0.0 } else { f64::from(linking(target) as u32) }
+}
+
+/// Returns a function that reads a keyed field, given a slot and a key. It gives `None` if either is empty.
+#[inline(always)]
+pub fn by_key<T: Form>(state: &State, first: FieldId) -> impl Fn(u32, u32) -> Option<T> {
+    let keys = state.schema()[first].keyed.as_ref().map_or(1, |keyed| keyed.count);
+    move |slot, key| (key < keys).then(|| T::read(state.column(first.at_key(key)), slot))?
+}
+
 pub(super) fn compile<T: Form>(
     with: Compiler,
     access: Access,
@@ -58,6 +71,15 @@ pub(super) fn compile<T: Form>(
                 .contains(field, slot, member)
                 .map(u32::from)
                 .ok_or_else(|| cx.fail(Cause::ReadThroughNone))
+        });
+    }
+    if let (Access::Key, [entity, key], false) = (access, args, with.outlasts_faults(args))
+        && with.library.program.schema[field].ty.is_scalar()
+    {
+        let [entity, key] = [entity, key].map(|arg| Operand::<u32>::new(with, arg));
+        return code(move |cx| {
+            let (slot, key) = (entity.get(cx)?, key.get(cx)?);
+            by_key::<T>(cx.state, field)(slot, key).ok_or_else(|| cx.fail(Cause::ReadThroughNone))
         });
     }
     if let (Access::Count, [entity]) = (access, args) {

@@ -13,6 +13,7 @@ use super::code::{Form, code};
 use super::compile::Compiler;
 use super::operand::{AnyOperand, Operand};
 use super::{Code, Cx, Failed, NodeId, Scalar, access};
+use crate::logical::work;
 use crate::value::Value;
 
 /// The arguments of a call.
@@ -159,7 +160,7 @@ pub fn function<T: Form>(with: Compiler, node: NodeId, function: &Function, args
     }
     .clone();
     let (args, locals) = (Arguments::new(with, args), function.header.locals);
-    let steps = if function.is_inlined() { 0 } else { function.body.row_steps() };
+    let steps = work::of_call(function);
     let line = function.header.line.map(|_| function.index as u32);
     if steps == 0 && function.body.cost.remembered == 0 {
         // There is nothing to charge, and no aggregate needs the call in its path.
@@ -171,9 +172,9 @@ pub fn function<T: Form>(with: Compiler, node: NodeId, function: &Function, args
         });
     }
     code(move |cx| {
-        let charged = cx.scratch.meter.charge(steps);
-        cx.check(charged)?;
         args.stacked(cx, locals, |cx, places| {
+            let charged = cx.scratch.meter.charge(steps);
+            cx.check(charged)?;
             cx.scratch.region.base = places.start;
             let result = cx.inside(&[node], |cx| T::run(&body, cx));
             result.map_err(|failed| blame(cx, failed, line))

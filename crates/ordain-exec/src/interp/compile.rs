@@ -127,6 +127,17 @@ fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
             })
         }
         ExprKind::Arith(op, pair) => arith(with, *op, pair),
+        ExprKind::Compare(op, _)
+            if let (Some((owner, field, text)), None) = (kind.as_text_test(), with.traced) =>
+        {
+            let (owner, text, negates) =
+                (Operand::<u32>::new(with, owner), text.clone(), *op == Compare::Ne);
+            code(move |cx| {
+                let own = cx.state.column(field).texts().get(owner.get(cx)? as usize);
+                own.map(|own| u32::from((*own == text) != negates))
+                    .ok_or_else(|| cx.fail(Cause::ReadThroughNone))
+            })
+        }
         ExprKind::Compare(op, pair) => match pair[0].ty.repr() {
             Repr::Number => compare::<f64>(with, *op, pair),
             Repr::Word => compare::<u32>(with, *op, pair),
@@ -226,6 +237,12 @@ fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
                 });
                 cx.check(struck)
             })
+        }
+        ExprKind::Aggregate(count)
+            if let (Some(link), None) = (count.counted_link, with.traced) =>
+        {
+            let target = Operand::<u32>::new(with, count.selection.source.exprs()[0]);
+            code(move |cx| Ok(access::count_of(cx.state.count_linking(link), target.get(cx)?)))
         }
         ExprKind::Aggregate(aggregate) => {
             let aggregate = AggregateCode::counted_search(aggregate)

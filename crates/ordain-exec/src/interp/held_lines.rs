@@ -1,6 +1,6 @@
 //! Totals what modifiers do to a stat, by running only the lines of the modifiers that are held.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use ordain_builtins::{Cause, Datum, Limit, Meter};
 use ordain_check::tree::{Expr, LineIndex, Local};
@@ -13,22 +13,9 @@ use super::operand::Operand;
 use super::{Code, Cx, Failed, NodeId};
 use crate::logical::work;
 
-/// Computes the totals of held modifiers' lines for many entities at once.
-pub trait LinesOperator: Send + Sync {
-    /// Returns the total for each pair of holder and entity. A total that faults is not finite.
-    fn run(
-        &self,
-        cx: &mut Cx,
-        code: &HeldLinesCode,
-        holders: &[u32],
-        entities: &[u32],
-    ) -> Result<Vec<f64>, Limit>;
-}
-
 pub struct HeldLinesCode {
     pub index: Arc<LineIndex>,
     is_traced: bool,
-    operator: OnceLock<Box<dyn LinesOperator>>,
 }
 
 pub fn compile(with: Compiler, node: NodeId, index: &Arc<LineIndex>, pair: &[Expr; 2]) -> Code {
@@ -42,11 +29,7 @@ pub fn compile(with: Compiler, node: NodeId, index: &Arc<LineIndex>, pair: &[Exp
 
 impl HeldLinesCode {
     pub fn new(index: &Arc<LineIndex>) -> Self {
-        Self { index: index.clone(), is_traced: false, operator: OnceLock::new() }
-    }
-
-    pub fn operator(&self, cx: &Cx) -> &dyn LinesOperator {
-        &**self.operator.get_or_init(|| cx.services.lines_operator(&self.index))
+        Self { index: index.clone(), is_traced: false }
     }
 
     /// Calls `visit` with the index of each line of the modifiers that `holder` has, and charges
@@ -69,7 +52,7 @@ impl HeldLinesCode {
     }
 
     /// Returns the amount that one line of a modifier contributes to the stat of `entity`.
-    pub fn line(&self, cx: &mut Cx, line: usize, entity: u32) -> Result<f64, Failed> {
+    fn line(&self, cx: &mut Cx, line: usize, entity: u32) -> Result<f64, Failed> {
         let function = &self.index.lines[line];
         let code = if self.is_traced {
             cx.library.traced(function)

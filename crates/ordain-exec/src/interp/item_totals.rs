@@ -1,9 +1,10 @@
-//! Reads the totals that the world keeps over the items in a `held` set.
+//! Reads the totals that the world keeps over the items in a `held` set or list.
 
-use ordain_builtins::{Arith, Cause, Meter, Sum};
+use ordain_builtins::{Arith, Cause, Meter, NONE, Sum};
 use ordain_check::tree::{Function, Local};
 use ordain_check::{FieldId, ItemTotal};
 use ordain_world::{Totals, WordLists};
+use smallvec::SmallVec;
 
 use super::{Cx, Failed, Scalar, Scratch};
 
@@ -40,11 +41,12 @@ impl<'a> TotalOfItems<'a> {
             let items = 0..content.map_or(0, |content| self.cx.state.count(content)) as u32;
             self.amounts(items).map(|amount| amount.unwrap_or(f64::NAN)).collect()
         });
-        let (items, amount) = (self.sets.list(holder), |&item: &u32| amounts[item as usize]);
+        let items: SmallVec<[_; 32]> = present(self.sets.list(holder)).collect();
+        let amount = |&item: &u32| amounts[item as usize];
         if self.declared.op == Arith::Mul {
             items.iter().map(amount).product()
         } else {
-            Sum::of_each(items, amount)
+            Sum::of_each(&items, amount)
         }
     }
 
@@ -52,7 +54,7 @@ impl<'a> TotalOfItems<'a> {
     #[cold]
     pub fn cause(&self, holder: u32) -> Cause {
         let Some(items) = self.sets.get(holder) else { return Cause::ReadThroughNone };
-        self.amounts(items.iter().copied()).find_map(Result::err).unwrap_or(Cause::NotFinite)
+        self.amounts(present(items)).find_map(Result::err).unwrap_or(Cause::NotFinite)
     }
 
     fn function(&self) -> &'a Function {
@@ -72,4 +74,9 @@ impl<'a> TotalOfItems<'a> {
             cx.library.function(function).number(cx).map_err(|failed: Failed| cx.cause(failed))
         })
     }
+}
+
+/// A list, unlike a set, may hold `none`.
+fn present(items: &[u32]) -> impl Iterator<Item = u32> {
+    items.iter().copied().filter(|&item| item != NONE)
 }

@@ -5,15 +5,13 @@
 //! skip the cache wherever no two rows have the same inputs, and still be charged the same work as
 //! the row evaluator.
 
-use std::hash::{Hash, Hasher};
-
-use ordain_builtins::{Cause, Datum};
 use ordain_check::FieldId;
 use ordain_check::tree::Expr;
 use ordain_syntax::Span;
 use ordain_world::State;
 
 use super::dependencies::Dependencies;
+use super::results::{Inputs, Outcome, Remembered, Results};
 use crate::Map;
 use crate::logical::Writes;
 
@@ -41,7 +39,10 @@ pub enum Retention {
 #[derive(Default)]
 pub struct Memo {
     pub retention: Retention,
-    by_use: Map<CallPath, Results>,
+    /// The index in `results` of each use that has run in this statement.
+    by_use: Map<CallPath, usize>,
+    /// Those past the uses are empty, and kept for their memory.
+    results: Vec<Results>,
     /// A hash of the calls and aggregates that are being evaluated.
     pub path: CallPath,
     /// The number of uses of cached aggregates in the running expression.
@@ -72,40 +73,12 @@ pub enum AggregateId {
     Text(Span),
 }
 
-pub type Outcome = Result<Datum, Cause>;
-
-/// The values that an aggregate reads from outside.
-#[derive(PartialEq, Eq, Hash)]
-pub enum Inputs {
-    /// The bits of a few numbers and words, none of which has faulted.
-    Scalars([u64; Self::MOST_SCALARS]),
-    Any(Vec<Input>),
-}
-
 struct Kept {
     /// The latest `clock` at which the results are known to have been right.
     since: u64,
     /// The [`Dependencies::turnover`] at that time.
     turnover: u64,
     results: Results,
-}
-
-struct Results {
-    /// The latest result, kept even when the memo is full, so that consecutive rows with equal
-    /// inputs can always be computed once.
-    latest: (Inputs, Outcome),
-    is_latest_costly: bool,
-    earlier: Map<Inputs, Outcome>,
-    /// The size of `earlier` in entries. A result that is a long list counts as several.
-    entries: usize,
-}
-
-/// One value of a cache key. A list is compared by address, because reading it could cost as much
-/// as the aggregate.
-pub struct Input(pub Outcome);
-
-impl Inputs {
-    pub const MOST_SCALARS: usize = 4;
 }
 
 impl NodeId {
@@ -132,37 +105,6 @@ impl CallPath {
     }
 }
 
-impl Results {
-    fn new(inputs: Inputs, outcome: Outcome) -> Self {
-        Self {
-            latest: (inputs, outcome),
-            is_latest_costly: true,
-            earlier: Map::default(),
-            entries: 0,
-        }
-    }
-
-    #[inline]
-    fn get(&self, inputs: &Inputs) -> Option<&Outcome> {
-        if self.latest.0 == *inputs { Some(&self.latest.1) } else { self.earlier.get(inputs) }
-    }
-
-    /// Stores the latest result, and moves the previous one to `earlier` if `is_room`. Returns the
-    /// number of entries added.
-    fn insert(&mut self, inputs: Inputs, outcome: Outcome, is_room: bool) -> usize {
-        const ELEMENTS_PER_ENTRY: u64 = 8;
-        let (inputs, outcome) = std::mem::replace(&mut self.latest, (inputs, outcome));
-        if !is_room {
-            return 0;
-        }
-        let elements = outcome.as_ref().map_or(0, Datum::size).min(u32::MAX.into());
-        let entries = 1 + (elements / ELEMENTS_PER_ENTRY) as usize;
-        self.earlier.insert(inputs, outcome);
-        self.entries += entries;
-        entries
-    }
-}
-
 impl Memo {
     /// Notes that `expr` runs next, whose aggregates will share the limit on cache entries.
     #[inline]
@@ -170,33 +112,42 @@ impl Memo {
         self.uses = expr.cost.remembered as usize;
     }
 
-    /// Returns the cached result for `inputs` of the aggregate that is being evaluated.
-    pub fn get(&self, inputs: &Inputs) -> Option<&Outcome> {
-        self.by_use.get(&self.path)?.get(inputs)
+    /// Returns the index of the results of the aggregate that is being evaluated.
+    #[inline]
+    pub fn current_use(&mut self) -> usize {
+        let next = self.by_use.len();
+        let place = *self.by_use.entry(self.path).or_insert(next);
+        if place == self.results.len() {
+            self.results.push(Results::default());
+        }
+        place
     }
 
-    /// Caches a result. Unless it `is_costly`, the next result may replace it.
-    pub fn insert(&mut self, inputs: Inputs, outcome: Outcome, is_costly: bool) {
-        match self.by_use.get_mut(&self.path) {
-            Some(results) => {
-                let is_room = results.entries.saturating_mul(self.uses.max(1)) < MOST_ENTRIES;
-                let keeps_latest = std::mem::replace(&mut results.is_latest_costly, is_costly);
-                results.insert(inputs, outcome, is_room && keeps_latest);
-            }
-            None => {
-                let results =
-                    Results { is_latest_costly: is_costly, ..Results::new(inputs, outcome) };
-                self.by_use.insert(self.path, results);
-            }
-        }
+    #[inline]
+    pub fn results(&mut self, of_use: usize) -> &mut Results {
+        &mut self.results[of_use]
+    }
+
+    /// Returns whether a use may cache `more` results.
+    #[inline]
+    pub fn has_room(&self, of_use: usize, more: usize) -> bool {
+        (self.results[of_use].entries + more).saturating_mul(self.uses.max(1)) <= MOST_ENTRIES
     }
 
     /// Drops the results that are cached for the current statement.
     #[inline]
     pub fn clear(&mut self) {
         if !self.by_use.is_empty() {
-            clear(&mut self.by_use);
+            self.clear_uses();
         }
+    }
+
+    #[inline(never)]
+    fn clear_uses(&mut self) {
+        const MOST_KEPT_USES: usize = 16;
+        self.results.truncate(MOST_KEPT_USES);
+        self.results.iter_mut().take(self.by_use.len()).for_each(Results::clear);
+        clear(&mut self.by_use);
     }
 
     /// Drops all cached results, and resets the retention and the call path.
@@ -220,7 +171,7 @@ impl Memo {
         aggregate: AggregateId,
         (reads, state): (&Dependencies, &State),
         inputs: &Inputs,
-    ) -> Option<Outcome> {
+    ) -> Remembered {
         let Kept { since, turnover, results } = self.kept.get_mut(&aggregate)?;
         let is_written =
             |field: &FieldId| self.written.get(field.index()).is_some_and(|at| at > since);
@@ -232,7 +183,7 @@ impl Memo {
             return None;
         }
         *since = self.clock;
-        results.get(inputs).cloned()
+        results.get(inputs)?.clone()
     }
 
     pub fn keep(
@@ -242,17 +193,12 @@ impl Memo {
         inputs: Inputs,
         outcome: Outcome,
     ) {
-        match self.kept.get_mut(&aggregate) {
-            Some(Kept { results, .. }) => {
-                self.kept_entries +=
-                    results.insert(inputs, outcome, self.kept_entries < MOST_KEPT_ENTRIES);
-            }
-            None => {
-                let results = Results::new(inputs, outcome);
-                self.kept_bits |= aggregate.bit();
-                self.kept.insert(aggregate, Kept { since: self.clock, turnover, results });
-            }
-        }
+        let new = || Kept { since: self.clock, turnover, results: Results::default() };
+        let results = &mut self.kept.entry(aggregate).or_insert_with(new).results;
+        let before = results.entries;
+        results.insert(inputs, outcome, self.kept_entries < MOST_KEPT_ENTRIES);
+        self.kept_entries += results.entries - before;
+        self.kept_bits |= aggregate.bit();
     }
 
     #[inline]
@@ -289,25 +235,4 @@ impl Memo {
 /// capacity, and the next statement may be tiny.
 fn clear<K, V>(map: &mut Map<K, V>) {
     if map.capacity() > 64 { *map = Map::default() } else { map.clear() }
-}
-
-impl PartialEq for Input {
-    fn eq(&self, other: &Self) -> bool {
-        match (&self.0, &other.0) {
-            (Ok(Datum::List(list)), Ok(other)) => std::ptr::eq(list.as_slice(), other.list()),
-            (own, other) => own == other,
-        }
-    }
-}
-
-impl Eq for Input {}
-
-impl Hash for Input {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        match &self.0 {
-            Ok(Datum::List(list)) => list.as_ptr().hash(state),
-            Ok(value) => value.hash(state),
-            Err(_) => {}
-        }
-    }
 }

@@ -21,6 +21,7 @@ mod operand;
 pub mod reasons;
 #[cfg(feature = "serde")]
 mod records;
+mod results;
 mod search;
 mod stat_lines;
 mod switch;
@@ -34,7 +35,7 @@ pub use compile::Compiler;
 pub use draw::{draw_place, is_blank};
 pub(crate) use explanation::show;
 pub use explanation::{Explanation, Role};
-pub use held_lines::{HeldLinesCode, LinesOperator};
+pub use held_lines::HeldLinesCode;
 pub use item_totals::TotalOfItems;
 pub use library::Library;
 pub use memo::{NodeId, Retention};
@@ -46,12 +47,12 @@ pub use tooltip::{Tooltip, TooltipLine};
 use std::sync::Arc;
 
 use ordain_builtins::{Cause, Datum, Limit, Meter, NONE};
-use ordain_check::tree::{Aggregate, LineIndex, Local};
+use ordain_check::tree::{Aggregate, Function, Local};
 use ordain_world::State;
 
 use self::memo::Memo;
 use self::trace::Trace;
-use crate::frame::{Home, Row, ScanCache};
+use crate::frame::{Home, Row, ScanCache, Vector};
 use crate::logical::Assign;
 use crate::settings::Options;
 use crate::value::{Objects, Value};
@@ -71,7 +72,14 @@ pub trait Services: Sync {
 
     fn aggregate_operator(&self, aggregate: &Arc<Aggregate>) -> Box<dyn AggregateOperator>;
 
-    fn lines_operator(&self, index: &Arc<LineIndex>) -> Box<dyn LinesOperator>;
+    /// Computes a function for `rows` rows. `args` has the values of each parameter.
+    fn call_for_rows(
+        &self,
+        cx: &mut Cx,
+        function: &Function,
+        args: Vec<Vector>,
+        rows: usize,
+    ) -> Result<Vector, Limit>;
 }
 
 /// The context in which an expression is evaluated.
@@ -111,6 +119,20 @@ pub struct Scratch {
 pub struct Region {
     base: usize,
     top: usize,
+}
+
+/// A region for each of a few rows, after a spare one.
+#[derive(Clone, Copy)]
+pub struct Regions {
+    spare: Region,
+    locals: usize,
+}
+
+impl Regions {
+    #[inline]
+    pub fn of(self, row: usize) -> Region {
+        Region { base: self.spare.base + (row + 1) * self.locals, ..self.spare }
+    }
 }
 
 /// A value that owns no heap memory. Unlike a [`Datum`], it stays in registers.
@@ -207,6 +229,38 @@ impl Scratch {
         before
     }
 
+    /// Like [`Self::enter`], but opens a region for each of `rows` rows.
+    #[inline]
+    pub fn enter_rows(&mut self, locals: u32, rows: usize) -> (Region, Regions) {
+        let before = self.enter(locals * (rows as u32 + 1));
+        (before, Regions { spare: self.region, locals: locals as usize })
+    }
+
+    /// Makes the region of a row the current one, or for `None` the spare one.
+    #[inline]
+    pub fn select(&mut self, regions: Regions, row: Option<usize>) {
+        self.region = row.map_or(regions.spare, |row| regions.of(row));
+    }
+
+    #[inline]
+    pub fn region(&self) -> Region {
+        self.region
+    }
+
+    #[inline]
+    pub fn local_in(&self, region: Region, local: Local) -> &Datum {
+        &self.stack[region.base + local.0 as usize]
+    }
+
+    /// Gives a variable the value that it has in another region.
+    #[inline]
+    pub fn copy_from(&mut self, region: Region, local: Local) {
+        match Scalar::of(self.local_in(region, local)) {
+            Some(scalar) => self.set_scalar(local, scalar),
+            None => *self.local_mut(local) = self.local_in(region, local).clone(),
+        }
+    }
+
     #[inline]
     pub fn leave(&mut self, before: Region) {
         self.region = before;
@@ -214,7 +268,7 @@ impl Scratch {
 
     #[inline]
     pub fn local(&self, local: Local) -> &Datum {
-        &self.stack[self.region.base + local.0 as usize]
+        self.local_in(self.region, local)
     }
 
     #[inline]
@@ -246,11 +300,25 @@ impl Scratch {
         }
     }
 
+    /// Sets a variable to one of `values`.
+    #[inline(always)]
+    pub fn set_from(&mut self, local: Local, values: &Vector, row: usize) {
+        match values {
+            Vector::Number(numbers) => self.set_scalar(local, Scalar::Number(numbers[row])),
+            Vector::Word(words) => self.set_scalar(local, Scalar::Word(words[row])),
+            Vector::Other(values) => self.set_copy(local, &values[row]),
+        }
+    }
+
     /// Sets the variables in `homes` to their values in one row of a frame.
     #[inline]
     pub fn load(&mut self, homes: &[(Local, Home)], row: Row) {
         for (local, home) in homes {
-            *self.local_mut(*local) = home.get(row);
+            match *home {
+                Home::Subject => self.set_scalar(*local, Scalar::Word(row.slot)),
+                Home::Own(values) => self.set_from(*local, values, row.index),
+                Home::Outer(values) => self.set_from(*local, values, row.outer),
+            }
         }
     }
 }
@@ -263,7 +331,7 @@ fn is_scalar(value: &Datum) -> bool {
 /// Assigns `value` to `place`. A scalar's tag and payload are written separately, because copying a
 /// whole value that was just stored causes a store-forwarding stall.
 #[inline(always)]
-fn overwrite(place: &mut Datum, value: Datum) {
+pub fn overwrite(place: &mut Datum, value: Datum) {
     let scalar = match value {
         Datum::Number(number) => Scalar::Number(number),
         Datum::Word(word) => Scalar::Word(word),
@@ -401,6 +469,17 @@ impl Cx<'_> {
         self.scratch.memo.start(&assign.value);
         let value = T::run(value, self)?;
         if slot == NONE { Err(self.fail(Cause::WriteThroughNone)) } else { Ok((slot, value)) }
+    }
+
+    /// Reruns what has faulted in a batch, without charge, to find the cause. The rerun is row by row,
+    /// or each nested aggregate would also run twice.
+    #[cold]
+    fn uncharged<T>(&mut self, redo: impl FnOnce(&mut Cx) -> T) -> T {
+        let meter = std::mem::replace(&mut self.scratch.meter, self.library.meter());
+        let options = &Options { batch: false, ..Options::default() };
+        let result = redo(&mut Cx { options, scratch: self.scratch, ..*self });
+        self.scratch.meter = meter;
+        result
     }
 
     /// Runs `redo`, which is known to fault, and returns the cause. The work is not charged again.

@@ -160,7 +160,9 @@ impl Builder<'_> {
                 let blocks = arms.iter().map(|(_, block)| block).chain([otherwise]);
                 uses.extend(blocks.flat_map(|block| block.free()));
             }
-            Action::Repeat { body, .. } => uses.extend(body.free()),
+            Action::Repeat { counter, body, .. } => {
+                uses.extend(body.free().into_iter().filter(|(local, _)| local != counter))
+            }
             Action::Scope(scope) => {
                 uses.retain(|&local, _| local < scope.index);
                 uses.extend(scope.captures.clone());

@@ -1,7 +1,7 @@
 //! The entities that a scope or an aggregate tests, for one enclosing row.
 
 use ordain_builtins::{Datum, Limit, Meter, NONE};
-use ordain_check::tree::{Among, Entities, Local};
+use ordain_check::tree::{Among, Entities, Local, ProbeTest};
 use ordain_check::{FieldId, KindId, Schema};
 use ordain_world::{Runs, State};
 
@@ -19,8 +19,9 @@ pub struct Candidates {
     /// The field that is looked up in an index, if the condition allows that. `None` stands for
     /// `id`.
     pub probed: Option<FieldId>,
-    /// If the probed value is an entity whose members are looked up: the set that has them.
-    pub probed_set: Option<FieldId>,
+    pub test: ProbeTest,
+    /// See [`Probe::is_guarded`](ordain_check::tree::Probe::is_guarded).
+    is_guarded: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -59,7 +60,8 @@ impl Candidates {
             anchor,
             way,
             probed: entities.probe.as_ref().and_then(|probe| probe.field),
-            probed_set: entities.probe.as_ref().and_then(|probe| probe.set),
+            test: entities.probe.as_ref().map_or(ProbeTest::Equal, |probe| probe.test),
+            is_guarded: entities.probe.as_ref().is_some_and(|probe| probe.is_guarded),
         }
     }
 
@@ -90,7 +92,7 @@ impl Candidates {
             (&Way::Linked(link), Probed::Nothing) if anchor != NONE => {
                 state.linking_to(link, anchor)
             }
-            (Way::All, &Probed::Value(Datum::Word(target))) if self.probed_set.is_none() => {
+            (Way::All, &Probed::Value(Datum::Word(target))) if self.test == ProbeTest::Equal => {
                 let link = self.probed.filter(|&field| state.schema()[field].ty.kind().is_some());
                 state.linking_to(link?, target)
             }
@@ -109,7 +111,9 @@ impl Candidates {
     pub fn is_fault(&self, probed: &Probed) -> bool {
         match probed {
             Probed::Nothing => false,
-            Probed::Value(owner) => self.probed_set.is_some() && owner.word() == NONE,
+            Probed::Value(owner) => {
+                matches!(self.test, ProbeTest::InSet(_)) && owner.word() == NONE
+            }
             Probed::Faulted => true,
         }
     }
@@ -127,20 +131,13 @@ impl Candidates {
         steps: u64,
     ) -> Result<(), Limit> {
         runs.clear();
-        let probed = if self.is_fault(&probed) { Probed::Faulted } else { probed };
+        let probed = match self.is_fault(&probed) {
+            true if self.is_guarded => Probed::Nothing,
+            true => Probed::Faulted,
+            false => probed,
+        };
         let scattered = match (&self.way, &probed) {
-            (Way::All, Probed::Value(owner))
-                if let Some((link, set)) = self.probed.zip(self.probed_set) =>
-            {
-                let targets = state.column(set).word_lists().list(owner.word());
-                state.linking_to_any(link, targets, runs);
-                targets.len() + runs.len()
-            }
-
-            (Way::All, Probed::Value(value)) => {
-                self.matching(state, value, runs);
-                runs.len()
-            }
+            (Way::All, Probed::Value(value)) => self.look_up(state, value, runs),
             (Way::All, _) => {
                 let ranges = state.all(self.kind).ranges();
                 match probed {
@@ -167,6 +164,68 @@ impl Candidates {
         };
         meter.charge_each(scattered + narrowed, SCATTERED_READ)?;
         meter.charge_each(runs.len(), steps)
+    }
+
+    /// Adds the entities of the whole kind that may pass the probed test. Returns the number of
+    /// random accesses.
+    #[inline]
+    fn look_up(&self, state: &State, value: &Datum, runs: &mut Runs) -> usize {
+        match (self.test, self.probed) {
+            (ProbeTest::Equal, _) | (_, None) => {
+                self.matching(state, value, runs);
+                runs.len()
+            }
+            (ProbeTest::InSet(set), Some(link)) => {
+                // A set is in the order of its members' ids, and so are their children.
+                let targets = state.column(set).word_lists().list(value.word());
+                state.linking_to_any(link, targets, runs);
+                targets.len() + runs.len()
+            }
+            (ProbeTest::InList, Some(link)) => {
+                let targets = value.list().iter().map(Datum::word);
+                self.linking_to_few(state, link, targets.len(), || targets.collect(), runs)
+            }
+            (ProbeTest::Through(other), Some(link)) => {
+                // An empty link makes the test fault, so those that have one stay candidates.
+                let targets = || {
+                    let mut found = Runs::default();
+                    state.matching(other, value, &mut found);
+                    found.slots().chain([NONE]).collect()
+                };
+                self.linking_to_few(state, link, state.count_matching(other, value), targets, runs)
+            }
+        }
+    }
+
+    /// Adds the entities whose `link` points to one of `count` targets, or else all of the kind, if
+    /// so many do that a scan is quicker. Returns the number of random accesses.
+    #[inline(never)]
+    fn linking_to_few(
+        &self,
+        state: &State,
+        link: FieldId,
+        count: usize,
+        targets: impl FnOnce() -> Vec<u32>,
+        runs: &mut Runs,
+    ) -> usize {
+        /// A look-up costs as much as scanning this many entities.
+        const SCANNED: usize = 4;
+        let most = state.count(self.kind) / SCANNED;
+        if count > most {
+            state.all(self.kind).ranges().iter().for_each(|slots| runs.push(slots.clone()));
+            return 0;
+        }
+        let (mut targets, linking) = (targets(), state.count_linking(link));
+        targets.retain(|&target| linking(target) > 0);
+        let ids = state.schema()[link].ty.kind().map_or(&[][..], |kind| state.ids(kind));
+        targets.sort_unstable_by_key(|&target| ids.get(target as usize));
+        targets.dedup();
+        if targets.iter().copied().map(linking).sum::<usize>() > most {
+            state.all(self.kind).ranges().iter().for_each(|slots| runs.push(slots.clone()));
+            return count;
+        }
+        state.linking_to_any(link, &targets, runs);
+        count + runs.len()
     }
 
     fn matching(&self, state: &State, value: &Datum, runs: &mut Runs) {

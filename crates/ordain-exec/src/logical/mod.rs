@@ -4,12 +4,14 @@
 mod bounds;
 mod build;
 mod candidates;
+mod routes;
 mod watched;
 pub mod work;
 
 pub use bounds::Bounds;
 pub use build::Catalog;
 pub use candidates::{Candidates, Probed, Way};
+pub use routes::readers;
 pub use watched::WatchedStat;
 
 use std::collections::BTreeSet;
@@ -21,7 +23,7 @@ use ordain_check::tree::{Command, Dispatch, Expr, Local};
 use ordain_check::{FieldId, KindId, Type, Variables};
 use ordain_syntax::{Source as Text, Span, with_stack};
 
-use crate::frame::Layout;
+use crate::frame::{Frame, Layout};
 
 /// The size limits of an effect that is inlined: statements in all, and nodes in each expression.
 const INLINE_STATEMENTS: usize = 32;
@@ -168,6 +170,11 @@ impl Routine {
 }
 
 impl Assign {
+    /// Returns whether each row of `frame` stores into its own entity, which no other row has.
+    pub fn is_own_in(&self, frame: &Frame) -> bool {
+        frame.distinct && self.entity.local().is_some_and(|local| frame.layout.is_subject(local))
+    }
+
     /// The entity, the value, and the key if that is computed.
     pub fn operands(&self) -> impl Iterator<Item = &Operand> {
         [&self.entity, &self.value].into_iter().chain(&self.key)

@@ -198,6 +198,11 @@ pub fn of_candidate(scope: &Scope) -> u64 {
     2 + scope.filter.as_ref().map_or(0, |filter| u64::from(filter.cost.steps))
 }
 
+/// Returns the steps that are charged when a function is called, and not with its caller.
+pub fn of_call(function: &Function) -> u64 {
+    if function.is_inlined() { 0 } else { function.body.row_steps() }
+}
+
 /// Returns the steps of looking up and running one line of a modifier.
 pub fn of_line(line: &Function) -> u64 {
     MOVE + line.body.row_steps() / 2

@@ -9,13 +9,11 @@ use ordain_builtins::{Datum, Fold, Limit, NONE};
 use ordain_check::Type;
 use ordain_check::tree::Aggregate;
 
-use ordain_world::Runs;
-
 use super::draw::weighted_place;
 use super::reduce::{Reduction, Results};
 use super::scan::{Probe, Scanner, counts_up};
 use super::table_sums::{sum_columns, sum_members, sweep_table};
-use crate::frame::{Frame, Rows, SpanBuilder, Variable, Vector};
+use crate::frame::{Frame, Rows, Slots, Variable, Vector};
 use crate::interp::{AggregateCode, AggregateOperator, Cx, Enclosing, Reduced, draw_place};
 use crate::logical::work::SCATTERED_READ;
 use crate::physical::choose::{self, Reduce};
@@ -48,6 +46,88 @@ impl Aggregator {
             variables: variables.collect(),
             ..Frame::new(Rows::default(), self.elements(cx).layout, cx.state)
         }
+    }
+
+    /// Creates a frame with no rows yet, whose one enclosing row is the current row.
+    fn frame_of_one(&self, cx: &Cx, distinct: bool) -> Frame {
+        let value = |(&local, ty): (_, &Type)| {
+            Vector::of(ty, [cx.scratch.local(local).clone()].into_iter())
+        };
+        self.frame(cx, self.tree.free.iter().map(value), distinct)
+    }
+
+    /// Returns the result of a frame that has one group.
+    fn only(&self, results: Results) -> Reduced {
+        match (results.numbers.first(), results.words.first()) {
+            (_, Some(&POISON)) => Reduced::Faulted,
+            (Some(number), _) if !number.is_finite() => Reduced::Faulted,
+            _ if self.tree.fold == Fold::Draw => Reduced::Weighed(results.drawn, results.weights),
+            (_, Some(&NONE)) if self.tree.default.is_some() => Reduced::Empty,
+            (_, Some(&word)) if !matches!(self.tree.fold, Fold::Min | Fold::Max) => {
+                Reduced::Value(Datum::Word(word))
+            }
+            (number, _) => Reduced::Value(Datum::Number(number.copied().unwrap_or(0.0))),
+        }
+    }
+
+    /// Computes an aggregate over a list for each of `rows`. The row evaluator finds each row's list.
+    fn for_lists(
+        &self,
+        cx: &mut Cx,
+        code: &AggregateCode,
+        rows: Enclosing,
+    ) -> Result<Vector, Limit> {
+        /// The elements are reduced in slices of about this many, while they are in the cache.
+        const SLICE: usize = 1 << 15;
+        let Some(list) = &code.list else { unreachable!("an aggregate has a list or candidates") };
+        let frame = self.frame(cx, rows.variables.into_iter(), false);
+        let (mut all, mut next) = (Results::of_nothing(self.tree.fold, rows.len), 0);
+        while next < rows.len {
+            let mut elements = Vector::new(&self.tree.selection.ty, 0);
+            let (mut outers, mut ends) = (Vec::new(), Vec::new());
+            while next < rows.len && elements.len() < SLICE {
+                load(cx, &frame.variables, next);
+                let listed = list.append(cx, code.steps, &mut elements);
+                if cx.survive(listed)?.is_none() {
+                    all.poison(next);
+                }
+                outers.push(next as u32);
+                ends.push(elements.len() as u32);
+                next += 1;
+            }
+            let slice = Rows::grouped(Rows::plain(elements.len()).slots, outers, ends);
+            if slice.len() > 0 {
+                let outers = slice.outers.clone();
+                all.place(&self.reduce_elements(cx, frame.clone(), slice, elements)?, &outers);
+            }
+        }
+        with_defaults(cx, code, &frame.variables, all)
+    }
+
+    /// Reduces the elements of lists. The slot of each of `rows` is its index in `elements`, as an
+    /// element may be `none`, which is no slot.
+    fn reduce_elements(
+        &self,
+        cx: &mut Cx,
+        mut frame: Frame,
+        rows: Rows,
+        elements: Vector,
+    ) -> Result<Results, Limit> {
+        let selection = &self.tree.selection;
+        if self.elements(cx).reads_index {
+            let indexes = rows.groups().flat_map(|(_, rows)| (0..rows.len()).map(|at| at as f64));
+            frame.add(selection.index, &Type::Number, Vector::Number(indexes.collect()));
+        }
+        frame.rows = rows.into();
+        frame.add(selection.element, &selection.ty, elements);
+        let mut results = self.reduce(cx, &frame, &[])?;
+        if matches!(self.tree.fold, Fold::Choose | Fold::Find) {
+            let elements = frame.values_of(selection.element);
+            for word in &mut results.words {
+                *word = elements.words().get(*word as usize).copied().unwrap_or(*word);
+            }
+        }
+        Ok(results)
     }
 
     /// Returns the result for each non-empty group of `frame`. For a random draw, `draw` holds the
@@ -127,8 +207,8 @@ impl AggregateOperator for Aggregator {
         code: &AggregateCode,
         rows: Enclosing,
     ) -> Result<Vector, Limit> {
-        let Some(candidates) = &code.candidates else { unreachable!("a list is never in lanes") };
-        let (fold, is_number) = (self.tree.fold, code.ty == Type::Number);
+        let Some(candidates) = &code.candidates else { return self.for_lists(cx, code, rows) };
+        let fold = self.tree.fold;
         if let Some(fields) = choose::member_sum(&self.tree, candidates, self.elements(cx))
             && let Some(anchor) =
                 self.tree.free.keys().position(|&local| Some(local) == candidates.anchor)
@@ -140,12 +220,10 @@ impl AggregateOperator for Aggregator {
         }
         let mut frame = self.frame(cx, rows.variables.into_iter(), rows.are_disjoint);
         let variables = frame.variables.clone();
-        let load =
-            |cx: &mut Cx, row| variables.iter().for_each(|it| cx.set(it.local, it.values.get(row)));
         let anchors = variables.iter().find(|it| Some(it.local) == candidates.anchor);
         let anchors = anchors.map_or(&[][..], |anchors| anchors.values.words());
         let mut probe = |cx: &mut Cx, row| {
-            load(cx, row);
+            load(cx, &variables, row);
             code.probed(cx)
         };
 
@@ -168,39 +246,43 @@ impl AggregateOperator for Aggregator {
                 }
             }
         }
-        let mut all = all.unwrap_or_else(|| Results::of_nothing(fold, rows.len));
-        if let Some(default) = &code.default {
-            for row in (0..rows.len).filter(|&row| all.words[row] == NONE) {
-                load(cx, row);
-                let value = default.number(cx);
-                all.numbers[row] = cx.survive(value)?.unwrap_or(f64::NAN);
-            }
-        }
-        Ok(if is_number { Vector::Number(all.numbers) } else { Vector::Word(all.words) })
+        let all = all.unwrap_or_else(|| Results::of_nothing(fold, rows.len));
+        with_defaults(cx, code, &variables, all)
     }
 
-    fn for_candidates(&self, cx: &mut Cx, candidates: &Runs) -> Result<Reduced, Limit> {
-        let value = |(&local, ty): (_, &Type)| {
-            Vector::of(ty, [cx.scratch.local(local).clone()].into_iter())
-        };
+    fn for_candidates(&self, cx: &mut Cx, slots: Slots, len: usize) -> Result<Reduced, Limit> {
         // With free variables, the same candidates may come again for other inputs. The frame is
         // then not marked distinct, so that nested aggregates are memoised.
-        let mut frame = self.frame(cx, self.tree.free.iter().map(value), self.tree.free.is_empty());
-        let mut spans = SpanBuilder::default();
-        candidates.ranges().iter().for_each(|slots| spans.push(slots.clone()));
-        frame.rows = Rows::one_group(spans.finish(), candidates.len()).into();
-        let results = self.reduce(cx, &frame, &[])?;
-        Ok(match (results.numbers.first(), results.words.first()) {
-            (_, Some(&POISON)) => Reduced::Faulted,
-            (Some(number), _) if !number.is_finite() => Reduced::Faulted,
-            _ if self.tree.fold == Fold::Draw => Reduced::Weighed(results.drawn, results.weights),
-            (_, Some(&NONE)) if self.tree.default.is_some() => Reduced::Empty,
-            (_, Some(&word)) if !matches!(self.tree.fold, Fold::Min | Fold::Max) => {
-                Reduced::Value(Datum::Word(word))
-            }
-            (number, _) => Reduced::Value(Datum::Number(number.copied().unwrap_or(0.0))),
-        })
+        let mut frame = self.frame_of_one(cx, self.tree.free.is_empty());
+        frame.rows = Rows::one_group(slots, len).into();
+        self.reduce(cx, &frame, &[]).map(|results| self.only(results))
     }
+
+    fn for_elements(&self, cx: &mut Cx, elements: Vector) -> Result<Reduced, Limit> {
+        let (frame, rows) = (self.frame_of_one(cx, false), Rows::plain(elements.len()));
+        self.reduce_elements(cx, frame, rows, elements).map(|results| self.only(results))
+    }
+}
+
+fn load(cx: &mut Cx, variables: &[Variable], row: usize) {
+    variables.iter().for_each(|it| cx.scratch.set_from(it.local, &it.values, row));
+}
+
+/// Returns the value of each enclosing row, which is the default for a row that had no elements.
+fn with_defaults(
+    cx: &mut Cx,
+    code: &AggregateCode,
+    variables: &[Variable],
+    mut all: Results,
+) -> Result<Vector, Limit> {
+    if let Some(default) = &code.default {
+        for row in (0..all.words.len()).filter(|&row| all.words[row] == NONE) {
+            load(cx, variables, row);
+            let value = default.number(cx);
+            all.numbers[row] = cx.survive(value)?.unwrap_or(f64::NAN);
+        }
+    }
+    Ok(if code.ty == Type::Number { Vector::Number(all.numbers) } else { Vector::Word(all.words) })
 }
 
 /// Splits `rows` into at most `shares` ranges of about equal size, without splitting a group.

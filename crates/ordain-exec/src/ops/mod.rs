@@ -5,7 +5,6 @@ mod aggregate;
 mod column_filter;
 mod draw;
 mod filter;
-mod held_lines;
 mod pass;
 mod project;
 mod reduce;
@@ -16,7 +15,6 @@ mod table_sums;
 
 pub use aggregate::Aggregator;
 pub use filter::{estimate_passing, filter};
-pub use held_lines::LinesReader;
 pub use pass::{PassFault, run_pass};
 pub use project::{Projection, project, vectorised};
 pub use scan::{Scanner, table_as_stored};

@@ -42,7 +42,7 @@ impl Results {
             | Fold::Reach
             | Fold::Walk
             | Fold::Path => {
-                unreachable!("a list is never in lanes")
+                unreachable!("a result that is a list is never in lanes")
             }
         };
         Self {
@@ -50,6 +50,11 @@ impl Results {
             words: word.map_or(Vec::new(), |word| vec![word; groups]),
             ..Self::default()
         }
+    }
+
+    pub fn poison(&mut self, group: usize) {
+        self.numbers.get_mut(group).into_iter().for_each(|number| *number = f64::NAN);
+        self.words.get_mut(group).into_iter().for_each(|word| *word = POISON);
     }
 
     /// Appends the groups of `later` to these results.
@@ -375,11 +380,7 @@ impl<'a> Reduction<'a> {
 
     pub fn finish(self, isa: Isa) -> Results {
         let mut results = self.results.divided_by(isa, &self.divisors);
-        let Results { numbers, words, .. } = &mut results;
-        for &group in &self.faulted_groups {
-            numbers.get_mut(group).into_iter().for_each(|number| *number = f64::NAN);
-            words.get_mut(group).into_iter().for_each(|word| *word = POISON);
-        }
+        self.faulted_groups.iter().for_each(|&group| results.poison(group));
         results
     }
 }

@@ -131,15 +131,20 @@ impl<'a> Scanner<'a> {
         for row in self.next..self.enclosing {
             let probed = probe.as_mut().map_or(Ok(Probed::Nothing), |probe| probe(cx, row))?;
             let anchor = self.anchors.get(row).copied().unwrap_or(NONE);
-            self.candidates.find(
-                cx.state,
-                anchor,
-                probed,
-                &mut runs,
-                &mut cx.scratch.meter,
-                self.steps,
-            )?;
-            runs.ranges().iter().for_each(|slots| spans.push(slots.clone()));
+            if let Some(slots) = self.candidates.listed(cx.state, anchor, &probed) {
+                Candidates::charge_listed(&mut cx.scratch.meter, slots, self.steps)?;
+                slots.iter().for_each(|&slot| spans.push(slot..slot + 1));
+            } else {
+                self.candidates.find(
+                    cx.state,
+                    anchor,
+                    probed,
+                    &mut runs,
+                    &mut cx.scratch.meter,
+                    self.steps,
+                )?;
+                runs.ranges().iter().for_each(|slots| spans.push(slots.clone()));
+            }
             ends.push(spans.len() as u32);
             if spans.len() >= SLICE {
                 break;

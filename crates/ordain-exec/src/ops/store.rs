@@ -30,14 +30,14 @@ pub fn store(
 ) -> Result<Failures, Limit> {
     if store.key.is_some() {
         let operands = project(&mut writer.cx(), frame, store.evals())?;
-        return store_by_rows(writer, store, frame, operands);
+        return store_by_rows(writer, store, store.is_own_in(frame), operands);
     }
     match choose::store(&writer.cx(), store, block, frame) {
         StoreMethod::ScatterConstant => Ok(scatter_constant(writer, store, &frame.rows.slots())),
         StoreMethod::Projected(pass) => store_projected(writer, store, pass, frame),
         StoreMethod::ByRows => {
             let operands = project(&mut writer.cx(), frame, [&store.entity, &store.value])?;
-            store_by_rows(writer, store, frame, operands)
+            store_by_rows(writer, store, store.is_own_in(frame), operands)
         }
     }
 }
@@ -64,16 +64,18 @@ fn store_projected(
 }
 
 /// Runs an assignment row by row. `operands` holds each row's target, value and key, if any.
+/// `is_own` says that each row has a target of its own.
 pub fn store_by_rows(
     writer: &mut Writer,
     assign: &Assign,
-    frame: &Frame,
+    is_own: bool,
     mut operands: Projection,
 ) -> Result<Failures, Limit> {
     let mut failures = std::mem::take(&mut operands.failures);
-    let sound = (0..frame.len()).filter(|&row| operands.is_sound(row));
+    let len = operands.values[0].len();
+    let sound = (0..len).filter(|&row| operands.is_sound(row));
     let Some(keys) = operands.values.get(2).map(Vector::words) else {
-        store_rows(writer, assign, frame, &operands, (sound, frame.len()), &mut failures)?;
+        store_rows(writer, assign, is_own, &operands, (sound, len), &mut failures)?;
         return Ok(failures);
     };
     let mut by_key = BTreeMap::<_, Vec<_>>::new();
@@ -85,7 +87,7 @@ pub fn store_by_rows(
                 store_rows(
                     writer,
                     &assign,
-                    frame,
+                    is_own,
                     &operands,
                     (rows.iter().copied(), rows.len()),
                     &mut failures,
@@ -101,13 +103,11 @@ pub fn store_by_rows(
 fn store_rows(
     writer: &mut Writer,
     assign: &Assign,
-    frame: &Frame,
+    is_own: bool,
     operands: &Projection,
     (rows, count): (impl Iterator<Item = usize>, usize),
     failures: &mut Failures,
 ) -> Result<(), Limit> {
-    let is_own =
-        frame.distinct && assign.entity.local().is_some_and(|local| frame.layout.is_subject(local));
     let (targets, values) = (operands.values[0].words(), &operands.values[1]);
     let writers = rows.filter(|&row| {
         let cause = match targets[row] {

@@ -86,7 +86,9 @@ pub fn projects_in_batches(cx: &Cx, eval: &Eval, frame: &Frame) -> bool {
 
 /// Estimates the average number of an aggregate's candidates per row of `frame`.
 fn elements_per_row(cx: &Cx, code: &AggregateCode, frame: &Frame) -> usize {
-    let Some(candidates) = &code.candidates else { return 0 };
+    /// A guess, as the lists are not known yet.
+    const OF_LIST: usize = 4;
+    let Some(candidates) = &code.candidates else { return OF_LIST };
     let parents = match &candidates.way {
         Way::Descendants(top, _) => cx.state.count(*top),
         Way::Linked(link) => {
@@ -334,8 +336,7 @@ pub fn fuses(cx: &Cx, pass: &Pass, frame: &Frame) -> bool {
 }
 
 pub fn store<'a>(cx: &Cx, store: &'a Store, block: &Block, frame: &Frame) -> StoreMethod<'a> {
-    let is_own = frame.distinct
-        && store.entity.expr.local().is_some_and(|local| frame.layout.is_subject(local));
+    let is_own = store.is_own_in(frame);
     if is_own && !may_write_in_bulk(cx, store.field, frame.len()) {
         return StoreMethod::ByRows;
     }
@@ -396,8 +397,7 @@ pub fn shares(cx: &Cx, program: &Program, frame: &Frame) -> usize {
         steps += elements as u64 * (code.steps + ROW_STEPS);
     }
     let least = cx.options.fewest_thread_steps.max(1);
-    let may_call_host = !cx.library.program.externs.is_empty()
-        && program.fallbacks().any(|it| it.bulk(true).is_none());
+    let may_call_host = !cx.library.program.externs.is_empty() && program.may_call_host();
     let most = (frame.len() as u64).saturating_mul(steps)
         / least
         / if may_call_host && least > 1 { HOST_FACTOR } else { 1 };

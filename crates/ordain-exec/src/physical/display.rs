@@ -85,7 +85,7 @@ fn outline(program: &Program) -> String {
 struct Describer<'a> {
     library: &'a Library,
     schema: &'a Schema,
-    /// The addresses of the effects and functions already shown. Each is expanded only once, as
+    /// The addresses of the effects already shown. Each is expanded only once, as
     /// nested calls could otherwise make the output grow exponentially.
     seen: BTreeSet<(usize, Rows)>,
 }
@@ -265,6 +265,9 @@ impl Describer<'_> {
                 Vec::new(),
                 Rows::Distinct,
             ),
+            Source::List(list) if list.expr.constant().is_some() => {
+                ("scan", "a constant list".into(), Vec::new(), Rows::Many)
+            }
             Source::List(list) => ("scan", "a list".into(), vec![list], Rows::Many),
             Source::Ensure(spawn) => {
                 let rows = if outer == Rows::One { outer } else { Rows::Many };
@@ -347,24 +350,32 @@ impl Describer<'_> {
                 node.detail += &outline(program);
             }
         }
-        self.aggregates(expr, &block.owner.file, &mut node.children);
+        self.aggregates(expr, &block.owner.file, &mut BTreeSet::new(), &mut node.children);
     }
 
-    fn aggregates(&mut self, expr: &Expr, file: &File, nodes: &mut Vec<PlanNode>) {
+    /// `shown` has the addresses of the functions whose aggregates this expression has listed.
+    fn aggregates(
+        &self,
+        expr: &Expr,
+        file: &File,
+        shown: &mut BTreeSet<usize>,
+        nodes: &mut Vec<PlanNode>,
+    ) {
         with_stack(|| match &expr.kind {
             _ if expr.cost.is_plain => {}
             ExprKind::Aggregate(aggregate) => {
-                let mut node = node("aggregate", self.aggregate(aggregate), file, expr.span);
-                expr.kind.each_child(&mut |part| self.aggregates(part, file, &mut node.children));
+                let own = self.library.file_of(file, expr.span);
+                let mut node = node("aggregate", self.aggregate(aggregate), own, expr.span);
+                expr.kind
+                    .each_child(&mut |part| self.aggregates(part, file, shown, &mut node.children));
                 nodes.push(node);
             }
             kind => {
-                kind.each_child(&mut |part| self.aggregates(part, file, nodes));
+                kind.each_child(&mut |part| self.aggregates(part, file, shown, nodes));
                 if let ExprKind::Call(function, _) = kind
-                    && (function.is_inlined()
-                        || self.seen.insert((std::sync::Arc::as_ptr(function).addr(), Rows::One)))
+                    && shown.insert(std::sync::Arc::as_ptr(function).addr())
                 {
-                    self.aggregates(&function.body, &function.header.file, nodes);
+                    self.aggregates(&function.body, &function.header.file, shown, nodes);
                 }
             }
         });

@@ -183,7 +183,7 @@ impl Scope {
 
 impl Store {
     /// Returns the store's operands: the entity, the value, and the key if it is computed.
-    pub fn evals(&self) -> impl Iterator<Item = &Eval> {
+    pub fn evals(&self) -> impl Iterator<Item = &Eval> + Clone {
         [&self.entity, &self.value].into_iter().chain(&self.key)
     }
 

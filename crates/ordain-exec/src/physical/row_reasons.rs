@@ -32,7 +32,7 @@ pub fn why_by_rows(expr: &Expr, for_many: bool) -> Option<String> {
     let own = || match (&expr.kind, &expr.ty) {
         (ExprKind::Extern(function, _), _) => format!("it calls the host's `{}`", function.name),
         (ExprKind::Call(function, _), _) if !function.is_inlined() => {
-            format!("`{}` is too large to be inlined", function.header.name)
+            format!("`{}` is large, and uses a list or text", function.header.name)
         }
         (_, Type::Text) => "it uses text".into(),
         (ExprKind::Builtin(builtin, _), ty)

@@ -9,12 +9,13 @@ use ordain_syntax::with_stack;
 use ordain_world::Compactor;
 
 use super::scope::Opening;
-use super::{Runner, Stop, witness};
+use super::{Runner, Stop, lockstep, witness};
 use crate::frame::{Frame, Rows, Vector};
 use crate::interp::Retention;
 use crate::logical::work;
 use crate::ops::{self, PassFault, Projection};
 use crate::physical::{Block, Eval, Op, Routine, Stage, Stmt, choose};
+use crate::settings::FEW_ROWS;
 use crate::vector::Pass;
 
 /// The variable for each row's count during a `repeat`. No declared local has an index this high.
@@ -33,6 +34,10 @@ impl Runner<'_> {
             self.normalise(&mut frame);
             self.session.scratch.load(&frame.all_homes(), frame.rows.row(0));
             return self.block_one(block, None);
+        }
+        if frame.count() < FEW_ROWS && self.session.options.direct && lockstep::is_possible(block) {
+            self.normalise(&mut frame);
+            return self.frame_in_lockstep(block, &frame);
         }
         if !self.session.options.batches(frame.len()) || self.is_watching() {
             return self.stmts(block, &block.stmts, &mut frame);
@@ -131,7 +136,12 @@ impl Runner<'_> {
         self.charge(looked_at as u64 * work::FORGET)
     }
 
-    fn stmt(&mut self, block: &Block, stmt: &Stmt, frame: &mut Frame) -> Result<(), Stop> {
+    pub(super) fn stmt(
+        &mut self,
+        block: &Block,
+        stmt: &Stmt,
+        frame: &mut Frame,
+    ) -> Result<(), Stop> {
         let failures = match &stmt.op {
             Op::Store(store) if store.is_watched => {
                 return self.store_watched(block, stmt.span, store, frame);

@@ -3,7 +3,7 @@
 //! A field is *cut* (clamped in place) right after each change that may have moved its bounds. So
 //! reading it needs no clamp, and a value that was cut does not return when the bound widens.
 
-use ordain_builtins::{Arith, Datum, NONE};
+use ordain_builtins::{Arith, Datum};
 use ordain_check::{Bound, Collection, FieldId, KindId};
 use ordain_syntax::Diagnostic;
 use ordain_world::State;
@@ -11,7 +11,7 @@ use ordain_world::State;
 use super::changes::Changes;
 use super::{Engine, Runner, Session, Stop};
 use crate::frame::Vector;
-use crate::logical::work;
+use crate::logical::{readers, work};
 use crate::physical::Routine;
 
 /// What the host has changed in a state.
@@ -106,27 +106,13 @@ impl Runner<'_> {
         let schema = &engine.program.schema;
         for &bound in engine.catalog.bounds.reading(column) {
             let Bound { field, inputs } = &engine.program.bounds[bound];
-            let is_own = !inputs.other_reads.contains(&column);
+            let routes = inputs.routes.get(&column).and_then(Option::as_ref);
+            let meter = &mut self.session.scratch.meter;
             let owners =
-                is_own.then(|| self.owners(schema[*field].kind, schema[column].kind, slots));
+                routes.map(|routes| readers(self.state, routes, slots, meter)).transpose()?;
             cuts.extend(self.cut(bound, schema.columns_of(*field), owners)?);
         }
         Ok(cuts)
-    }
-
-    /// Returns the ancestors of kind `top` of the entities in `slots`, without duplicates. If
-    /// `kind` is `top`, returns the entities themselves.
-    fn owners(&self, top: KindId, kind: KindId, slots: &[u32]) -> Vec<u32> {
-        let path =
-            self.state.schema().descent(top, kind).filter(|_| top != kind).unwrap_or_default();
-        let parent = |slot, &kind| {
-            if self.state.is_alive(kind, slot) { self.state.parent(kind, slot) } else { NONE }
-        };
-        let mut owners: Vec<_> =
-            slots.iter().map(|&slot| path.iter().rev().fold(slot, parent)).collect();
-        owners.sort_unstable();
-        owners.dedup();
-        owners
     }
 
     /// Clamps the initial values of the new entities, from slot `first_new` on, and then the fields

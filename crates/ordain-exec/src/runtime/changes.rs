@@ -45,7 +45,8 @@ impl Runner<'_> {
             }
         }
         let before = self.before_stores(targets)?;
-        let failures = ops::store_by_rows(&mut self.writer(), store, frame, evaluated)?;
+        let failures =
+            ops::store_by_rows(&mut self.writer(), store, store.is_own_in(frame), evaluated)?;
         self.report(block, span, frame, failures);
         self.after_stores(block, span, before)
     }

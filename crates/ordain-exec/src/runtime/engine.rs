@@ -5,18 +5,22 @@ use std::sync::{Arc, OnceLock};
 
 use ecow::EcoString;
 use ordain_builtins::{Datum, random};
-use ordain_check::tree::{Aggregate, Effect, Extern, Function, LineIndex};
+use ordain_check::tree::{Aggregate, Effect, Extern, Function};
 use ordain_check::{KindId, Program, Type};
 use ordain_syntax::Diagnostic;
 use ordain_world::{Compactor, OwnedState, State};
 
 use super::{EventCode, Phase, Reactions, Runner, Session, Setting};
-use crate::interp::{AggregateOperator, Budget, Library, LinesOperator, Services};
+use crate::frame::Vector;
+use crate::interp::Cx;
+use crate::interp::{AggregateOperator, Budget, Library, Services};
 use crate::logical::Catalog;
-use crate::ops::{Aggregator, LinesReader};
+use crate::ops::Aggregator;
 use crate::physical::{PlanNode, Planner, Routine, describe};
 use crate::settings::Options;
 use crate::value::Value;
+use crate::vector::Subprogram;
+use ordain_builtins::Limit;
 
 /// The host's implementation of an `extern fn`. An error becomes a fault of the calling row.
 pub type HostFunction =
@@ -27,6 +31,8 @@ pub struct Engine {
     library: Library,
     pub(super) catalog: Catalog,
     planner: Planner,
+    /// The batch program of each function that is called apart from its caller.
+    bodies: Vec<Subprogram>,
     hosts: Vec<Option<HostFunction>>,
     rules: Vec<OnceLock<Routine>>,
     conditions: Vec<OnceLock<Routine>>,
@@ -67,8 +73,14 @@ impl Services for Engine {
         Box::new(Aggregator::new(aggregate))
     }
 
-    fn lines_operator(&self, index: &Arc<LineIndex>) -> Box<dyn LinesOperator> {
-        Box::new(LinesReader::new(index))
+    fn call_for_rows(
+        &self,
+        cx: &mut Cx,
+        function: &Function,
+        args: Vec<Vector>,
+        rows: usize,
+    ) -> Result<Vector, Limit> {
+        self.bodies[function.index].call(cx, function, args, rows)
     }
 }
 
@@ -89,6 +101,7 @@ impl Engine {
         Self {
             planner: Planner::new(&program),
             hosts,
+            bodies: program.functions.iter().map(|_| Subprogram::default()).collect(),
             rules: unplanned(program.rules.len()),
             conditions: unplanned(program.conditions.len()),
             rolls: unplanned(program.events.len()),

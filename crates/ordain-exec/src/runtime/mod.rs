@@ -13,6 +13,7 @@ mod engine;
 mod events;
 mod faults;
 mod ledger;
+mod lockstep;
 mod messages;
 mod offers;
 mod query;

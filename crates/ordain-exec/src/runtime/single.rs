@@ -9,9 +9,9 @@ use ordain_world::Compactor;
 
 use super::changes::Targets;
 use super::scope::Opening;
-use super::{Runner, Stop, survivable};
+use super::{Runner, Stop, lockstep, survivable};
 use crate::frame::{Frame, Rows, Slots, Vector, forget_destroyed};
-use crate::interp::Retention;
+use crate::interp::{Region, Retention};
 use crate::logical::work;
 use crate::physical::{Block, Eval, Op, Scope, Source, Spawn, Stmt, Store};
 
@@ -69,21 +69,27 @@ impl Runner<'_> {
 
     #[cold]
     fn fault(&mut self, block: &Block, span: Span, cause: Cause) -> Result<(), Limit> {
-        let cause = survivable(cause)?;
-        self.record(block, span, 1, |runner| {
-            (
-                cause,
-                block
-                    .witness
-                    .map(|(local, _)| runner.session.scratch.local(local).clone())
-                    .unwrap_or_default(),
-            )
-        });
+        self.record_for_row(block, span, 1, survivable(cause)?);
         Ok(())
     }
 
+    /// Records `count` faults, of which the first is the current row's.
+    #[cold]
+    pub(super) fn record_for_row(&mut self, block: &Block, span: Span, count: u64, cause: Cause) {
+        self.record(block, span, count, |runner| {
+            let witness =
+                block.witness.map(|(local, _)| runner.session.scratch.local(local).clone());
+            (cause, witness.unwrap_or_default())
+        });
+    }
+
     #[inline]
-    fn value(&mut self, block: &Block, span: Span, eval: &Eval) -> Result<Option<Datum>, Limit> {
+    pub(super) fn value(
+        &mut self,
+        block: &Block,
+        span: Span,
+        eval: &Eval,
+    ) -> Result<Option<Datum>, Limit> {
         let mut cx = self.cx();
         let value = eval.datum(&mut cx).map_err(|failed| cx.cause(failed));
         self.attempt(block, span, value)
@@ -350,24 +356,40 @@ impl Runner<'_> {
             } else {
                 None
             };
-            let outer = &runner.frame_of_one(block, stmt);
+            if let Some(list) = list.as_ref().map(Datum::list)
+                && list.len() <= lockstep::MOST_ROWS
+                && scope.is_unordered()
+                && lockstep::is_possible(&scope.body)
+            {
+                return runner.list_in_lockstep(stmt.span, scope, list);
+            }
+            let outer = &runner.frame_of_regions(block, stmt, &[runner.session.scratch.region()]);
             runner.scope(Opening { block, span: stmt.span, scope, outer, list: list.as_ref() })
         });
         self.session.scratch.memo.note_writes(&scope.writes);
         outcome
     }
 
-    /// Builds a frame of just the current row, with the variables that `stmt` needs.
-    fn frame_of_one(&self, block: &Block, stmt: &Stmt) -> Frame {
-        let scratch = &self.session.scratch;
-        let slot = block.layout.subject.map_or(0, |(subject, _)| scratch.local(subject).word());
-        let mut frame =
-            Frame::new(Rows::one_group(Slots::List(vec![slot]), 1), block.layout, self.state);
+    /// Builds a frame with a row for each of `regions`, with the variables that `stmt` needs.
+    pub(super) fn frame_of_regions(&self, block: &Block, stmt: &Stmt, regions: &[Region]) -> Frame {
+        let (scratch, len) = (&self.session.scratch, regions.len() as u32);
+        let values = |local| regions.iter().map(move |&region| scratch.local_in(region, local));
+        let slots = match block.layout.subject {
+            Some((subject, _)) => values(subject).map(Datum::word).collect(),
+            None => vec![0; regions.len()],
+        };
+        // Each row is a group of its own, so that it has its own values of the enclosing variables.
+        let rows = Rows {
+            slots: Slots::List(slots),
+            outers: (0..len).collect(),
+            ends: (1..=len).collect(),
+        };
+        let mut frame = Frame::new(rows, block.layout, self.state);
         let witness = block.witness.filter(|(local, _)| !stmt.uses.contains_key(local));
         let witness = witness.map(|(local, kind)| (local, Type::Entity(kind)));
         let wanted = stmt.uses.iter().chain(witness.iter().map(|(local, ty)| (local, ty)));
         for (&local, ty) in wanted.filter(|(local, _)| !block.layout.is_subject(**local)) {
-            frame.add(local, ty, Vector::of(ty, [scratch.local(local).clone()].into_iter()));
+            frame.add(local, ty, Vector::of(ty, values(local).cloned()));
         }
         frame
     }

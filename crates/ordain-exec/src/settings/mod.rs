@@ -32,7 +32,7 @@ pub struct Options {
     /// The fewest steps of work for which an aggregate is kept between statements, where many results
     /// go stale before they are used. It affects the work that is charged, so only tests change it.
     pub fewest_kept_steps: u64,
-    /// Whether a single row runs without a frame. Tests turn it off to compare the two ways.
+    /// Whether one row, or a few, run without a frame. Tests turn it off to compare the two ways.
     pub direct: bool,
 }
 

@@ -6,11 +6,14 @@
 //! evaluator then runs that row to find the cause.
 
 mod codegen;
+mod held_lines;
 mod ir;
+mod subprogram;
 mod vm;
 
 pub use ir::graph::Class;
 pub use ir::pass::{PassStmt, PassWork};
+pub use subprogram::Subprogram;
 pub use vm::{
     Buffers, Comparand, FaultSnapshot, Lane, Loan, Machine, Operand, Program, Site, room, run_all,
 };
@@ -19,11 +22,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use ordain_builtins::{Datum, Fold};
-use ordain_check::tree::{Aggregate, Expr, Local};
+use ordain_check::tree::{Aggregate, Expr, Local, Source};
 use ordain_check::{FieldId, Type};
 use ordain_syntax::Span;
 
-use self::ir::graph::Val;
+use self::ir::graph::{Level, Pure, Val};
 use self::ir::lower::Lower;
 use self::ir::pass::{Lowered, PassBuilder};
 use crate::frame::Layout;
@@ -123,7 +126,10 @@ impl Pass {
 
 /// Compiles `expr` to a program whose only output is the expression's value in each row.
 pub fn compile_expr(library: &Library, layout: Layout, locals: u32, expr: &Expr) -> Program {
-    let mut lower = Lower::new(library, layout, locals);
+    compile_lowered(Lower::new(library, layout, locals), expr)
+}
+
+fn compile_lowered(mut lower: Lower, expr: &Expr) -> Program {
     let value = lower.value(expr);
     let output = lower.graph.in_rows(value);
     codegen::compile(lower.graph, &[output], expr.cost.steps.into())
@@ -134,6 +140,7 @@ pub fn compile_expr(library: &Library, layout: Layout, locals: u32, expr: &Expr)
 pub struct ElementProgram {
     pub program: Program,
     pub layout: Layout,
+    pub reads_index: bool,
     filters: bool,
     terms: Range<usize>,
 }
@@ -141,7 +148,9 @@ pub struct ElementProgram {
 impl ElementProgram {
     pub fn new(library: &Library, aggregate: &Aggregate) -> Self {
         let selection = &aggregate.selection;
-        let subject = selection.ty.kind().map(|kind| (selection.element, kind));
+        let are_entities = matches!(selection.source, Source::Entities(_));
+        let subject =
+            selection.ty.kind().filter(|_| are_entities).map(|kind| (selection.element, kind));
         let layout = Layout { subject, first_own: selection.index };
         let locals =
             aggregate.per_element().map(Expr::locals).fold(selection.element.0 + 1, u32::max);
@@ -152,12 +161,13 @@ impl ElementProgram {
         outputs.extend(aggregate.terms.iter().map(|term| lower.value(term)));
         let terms = outputs.len() - aggregate.terms.len()..outputs.len();
         if matches!(aggregate.fold, Fold::Choose | Fold::Find | Fold::Draw) {
-            outputs.push(lower.variable(selection.element, Class::Word));
+            outputs.push(lower.graph.pure(Pure::Subject, &[], Class::Word, Level::Row));
         }
         let outputs: Vec<_> =
             outputs.into_iter().map(|output| lower.graph.in_rows(output)).collect();
         let program = codegen::compile(lower.graph, &outputs, aggregate.element_steps());
-        Self { program, layout, filters: selection.filter.is_some(), terms }
+        let reads_index = aggregate.reads_index();
+        Self { program, layout, reads_index, filters: selection.filter.is_some(), terms }
     }
 
     pub fn filter(&self) -> Option<Operand> {

@@ -22,7 +22,7 @@ const DESCENTS: [(&str, &str); 5] = [("N", "V"), ("N", "P"), ("N", "S"), ("V", "
 
 pub struct Generator {
     pub dice: Dice,
-    /// The variables in scope, with their types: a kind, or `number`, `bool` or `list`.
+    /// The variables in scope, with their types: a kind, or `number`, `bool`, `list` or `provinces`.
     pub variables: Vec<(String, &'static str)>,
     /// The kinds of the open scopes and aggregates.
     pub open: Vec<&'static str>,
@@ -34,6 +34,8 @@ pub struct Generator {
     pub has_collections: bool,
     /// Whether the program has content and actions.
     pub has_content: bool,
+    /// Whether the program has large functions, aggregates over lists, and more kinds of joins.
+    pub has_large_parts: bool,
     /// The kind, if any, with enough modifiers that its stat looks up only those that are held.
     pub crowded: Option<&'static str>,
     names: usize,
@@ -49,6 +51,7 @@ impl Generator {
             is_layered: seed % 2 == 1,
             has_collections: seed % 5 < 2,
             has_content: seed % 7 >= 5,
+            has_large_parts: seed % 3 == 0,
             crowded: None,
             names: 0,
         }
@@ -69,7 +72,7 @@ impl Generator {
         made
     }
 
-    fn variable(&mut self, wanted: &str) -> Option<String> {
+    pub fn variable(&mut self, wanted: &str) -> Option<String> {
         let names: Vec<_> = self.variables.iter().filter(|(_, ty)| *ty == wanted).collect();
         (!names.is_empty()).then(|| self.dice.pick(&names).0.clone())
     }
@@ -198,6 +201,7 @@ impl Generator {
         let (kind, every, by) = self.dice.pick(&ways);
         let links: Vec<_> = LINKS.into_iter().filter(|link| link.0 == kind).collect();
         let join = match self.dice.below(14) {
+            _ if self.turns_to_large_parts() => self.large_join(kind),
             0 => format!("it.t == {} and ", self.named(|outside| outside.member(0))),
             1 => format!("it.i == {} and ", self.named(|outside| outside.number(0))),
             2 => {
@@ -218,7 +222,7 @@ impl Generator {
 
     /// Generates an expression that does not use `it`, so that its meaning is the same inside a
     /// set.
-    fn named(&mut self, make: impl FnOnce(&mut Self) -> String) -> String {
+    pub fn named(&mut self, make: impl FnOnce(&mut Self) -> String) -> String {
         let (open, plain) =
             (std::mem::take(&mut self.open), std::mem::replace(&mut self.plain, true));
         let made = make(self);
@@ -247,6 +251,9 @@ impl Generator {
         let next = depth.saturating_sub(1);
         if depth > 0 && self.turns_to_collections() {
             return self.collection_number(next);
+        }
+        if depth > 0 && self.turns_to_large_parts() {
+            return self.large_number();
         }
         if depth > 0 && self.turns_to_content() {
             return self.content_number();

@@ -15,6 +15,9 @@ impl Generator {
         let sizes =
             [self.dice.pick(&[1, 3, 6]), self.dice.pick(&[2, 9, 40]), self.dice.pick(&[1, 6, 40])];
         let mut text = world(sizes);
+        if self.has_large_parts {
+            text += &self.large_declarations();
+        }
         if self.has_collections {
             text += &self.collection_declarations();
         }
@@ -204,6 +207,7 @@ impl Generator {
 
     fn binding(&mut self) -> String {
         let (value, ty) = match self.dice.below(8) {
+            _ if !self.plain && self.turns_to_large_parts() => (self.few("V"), "provinces"),
             0 => (self.truth(1), "bool"),
             1 => self.any_entity(),
             2 if !self.plain => (self.list(), "list"),

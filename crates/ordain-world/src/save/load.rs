@@ -1,7 +1,5 @@
 //! Loads a save under the current rules, matching kinds, fields and enum members by name.
 
-use std::sync::Arc;
-
 use ordain_builtins::{Datum, NONE, format_number};
 use ordain_check::tree::ABSENT;
 use ordain_check::{Enum, FieldId, KindId, Limits, Schema, StorageClass};
@@ -17,7 +15,7 @@ use super::read::{
 };
 use super::schema::schema_of;
 use crate::collections::element_bytes;
-use crate::{Column, Draft, Flaw, IdMap, Numbers, State};
+use crate::{Column, Draft, Flaw, IdMap, Numbers, Shared, State};
 
 /// A warning shows this many of the values that it is about.
 const MOST_EXAMPLES: usize = 3;
@@ -327,14 +325,14 @@ impl<'a> Loader<'a> {
                     && schema[field].is_sparse =>
             {
                 let set = (0..).zip(bytes).filter(|&(_, &byte)| byte != 0);
-                Column::Flags(Arc::new(set.map(|(row, _)| row).collect()))
+                Column::Flags(Shared::new(set.map(|(row, _)| row).collect()))
             }
             Some(StorageClass::Bool) if let Values::Bools(bytes) = saved => {
-                Column::Bool(Arc::new(bytes.iter().map(|&byte| byte != 0).collect()))
+                Column::Bool(Shared::new(bytes.iter().map(|&byte| byte != 0).collect()))
             }
             Some(StorageClass::Text) if let Values::Texts(texts) = saved => {
                 self.reserve(texts.size())?;
-                Column::Text(Arc::new(texts.iter().map(Into::into).collect()))
+                Column::Text(Shared::new(texts.iter().map(Into::into).collect()))
             }
             _ if let (Some(members), Values::Texts(texts)) = (members, saved) => {
                 self.named_members(field, members, texts)
@@ -426,7 +424,7 @@ impl<'a> Loader<'a> {
             }
             member => member,
         });
-        let column = Column::Word(Arc::new(words.collect()));
+        let column = Column::Word(Shared::new(words.collect()));
         self.lose_strays(field, strays, |place| {
             format!("the member `{}`", names.iter().nth(place).unwrap_or_default())
         });
@@ -442,7 +440,7 @@ impl<'a> Loader<'a> {
                 default
             })
         });
-        let column = Column::Word(Arc::new(words.collect()));
+        let column = Column::Word(Shared::new(words.collect()));
         self.lose_strays(field, strays, |text| format!("the text {}", quoted(shortened(text))));
         column
     }

@@ -1,13 +1,12 @@
 //! Reads the cells of one column as the values of a field.
 
 use std::cell::LazyCell;
-use std::sync::Arc;
 
 use ecow::EcoString;
 use ordain_builtins::{Datum, NONE, format_number};
 use ordain_check::{Field, KindId, Schema, StorageClass, Type};
 use ordain_table::{Column as Cells, Table};
-use ordain_world::{Column, Draft, IdMap, MOST_IDS};
+use ordain_world::{Column, Draft, IdMap, MOST_IDS, Shared};
 use unicode_normalization::UnicodeNormalization;
 
 use super::report;
@@ -29,7 +28,7 @@ impl Reader<'_> {
             Some(StorageClass::Number) => Column::Number(self.constrained(field).into()),
             Some(StorageClass::Bool) => {
                 let truths = cells.bools(self.found).into_iter();
-                Column::Bool(Arc::new(
+                Column::Bool(Shared::new(
                     truths.map(|cell| cell.unwrap_or(default.word() == 1)).collect(),
                 ))
             }
@@ -38,7 +37,7 @@ impl Reader<'_> {
                 // loading, so copying a long default into each row could exhaust memory first.
                 let default = EcoString::from(default.text());
                 let text = |row| cells.text(row).map_or_else(|| default.clone(), EcoString::from);
-                Column::Text(Arc::new((0..self.rows).map(text).collect()))
+                Column::Text(Shared::new((0..self.rows).map(text).collect()))
             }
             Some(StorageClass::Link(target)) => {
                 let remedy =
@@ -49,7 +48,7 @@ impl Reader<'_> {
             Some(StorageClass::Enum(_)) | None => {
                 let members = self.values(&field.ty);
                 let words = members.iter().map(|member| member.as_ref().unwrap_or(default).word());
-                Column::Word(Arc::new(words.collect()))
+                Column::Word(Shared::new(words.collect()))
             }
         }
     }

@@ -22,6 +22,7 @@ mod hints;
 mod hostile;
 mod inspection;
 mod joining;
+mod joins;
 #[cfg(feature = "fluent")]
 mod languages;
 mod limits;

@@ -8,7 +8,7 @@ use ordain_syntax::{Span, ast};
 use super::join;
 use crate::bodies::BodyChecker;
 use crate::tree::{Access, Aggregate, Among, Draw, Expr, ExprKind, Selection, Source};
-use crate::{Type, build};
+use crate::{FieldId, Type, build};
 
 impl BodyChecker<'_> {
     /// Checks a call of an aggregate whose overloads are `folds`. `set` is the first argument, and
@@ -195,6 +195,21 @@ impl BodyChecker<'_> {
         self.build().total_from_units(total, scale)
     }
 
+    fn counted_link(&self, aggregate: &Aggregate) -> Option<FieldId> {
+        let (schema, Source::Entities(set)) = (&self.symbols.schema, &aggregate.selection.source)
+        else {
+            return None;
+        };
+        match &set.among {
+            _ if aggregate.fold != Fold::Count || aggregate.per_element().next().is_some() => None,
+            Among::Linked(_, link) => Some(*link),
+            Among::Descendants(anchor, path) if path.len() == 1 => schema[set.kind]
+                .parent
+                .filter(|_| anchor.ty.kind().is_some_and(|top| !schema.is_tree(top))),
+            Among::All | Among::Descendants(..) | Among::Ancestors(_) | Among::Members(..) => None,
+        }
+    }
+
     fn bare_aggregate(
         &mut self,
         fold: Fold,
@@ -239,6 +254,7 @@ impl BodyChecker<'_> {
         if (!is_short || fold.is_search()) && !aggregate.parts().any(|part| part.cost.draws) {
             aggregate.inputs = Some(join::outer_inputs(&aggregate));
         }
+        aggregate.counted_link = self.counted_link(&aggregate);
         aggregate.shared_text = (self.env.is_action && fold.is_search()).then_some(span);
         let anchor = aggregate.selection.source.exprs().first().and_then(|anchor| anchor.local());
         let aggregate = self.build().node(ExprKind::Aggregate(Arc::new(aggregate)), ty, span);

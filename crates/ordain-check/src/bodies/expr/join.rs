@@ -3,16 +3,18 @@
 use std::collections::BTreeSet;
 
 use ordain_builtins::Compare;
-use ordain_builtins::table::paper;
+use ordain_builtins::table::{self, paper};
 use ordain_syntax::with_stack;
 
+use crate::Type;
 use crate::bodies::BodyChecker;
-use crate::tree::{Access, Aggregate, Among, Expr, ExprKind, Local, Probe, Selection, Source};
-use crate::{KindId, Type};
+use crate::tree::{
+    Access, Aggregate, Among, Expr, ExprKind, Local, Probe, ProbeTest, Selection, Source,
+};
 
 impl BodyChecker<'_> {
-    /// Looks for a conjunct `field == e` or `field in e.set`, where `e` does not depend on the element, and makes it
-    /// the selection's index probe. `condition` defaults to the selection's filter.
+    /// Looks for a conjunct that a [`ProbeTest`] stands for, whose value does not depend on the element,
+    /// and makes it the selection's index probe. `condition` defaults to the selection's filter.
     pub fn add_probe(&self, selection: &mut Selection, condition: Option<&Expr>) {
         let (element, Source::Entities(entities)) = (selection.element, &mut selection.source)
         else {
@@ -23,15 +25,25 @@ impl BodyChecker<'_> {
         if let Among::Members(..) = among {
             return;
         }
-        let first = condition.conjuncts().next().and_then(|part| self.probe(part, element, among));
         // A conjunct after the first is used only for a scan of a whole kind, as children are few
-        // enough to test. A probe skips elements, so the conjuncts up to it must be unable to
-        // fault.
-        let parts = condition
-            .conjuncts()
-            .take_while(|part| matches!(among, Among::All) && cannot_fault(part, element));
-        let mut probes = parts.filter_map(|part| self.probe(part, element, among));
-        entities.probe = probes.find(|probe| !probe.value.free().is_empty()).or(first);
+        // enough to test. A probe skips elements, so the conjuncts before it must be unable to fault.
+        let mut probes = Vec::new();
+        for (at, part) in condition.conjuncts().enumerate() {
+            let probe = self.probe(part, element, among).filter(|Probe { value, .. }| {
+                at == 0 || !value.free().is_empty() && (value.cost.is_plain || is_path(value))
+            });
+            probes.extend(probe.map(|probe| {
+                let may_fault = matches!(probe.test, ProbeTest::InSet(_))
+                    || !probe.value.cannot_fault(&self.symbols.schema, element);
+                Probe { is_guarded: at > 0 && may_fault, ..probe }
+            }));
+            if !matches!(among, Among::All) || !part.cannot_fault(&self.symbols.schema, element) {
+                break;
+            }
+        }
+        entities.probe = probes.into_iter().min_by_key(|probe| {
+            (probe.value.free().is_empty(), matches!(probe.test, ProbeTest::Through(_)))
+        });
     }
 
     /// Removes a conjunct `it != other` from the selection's filter, and returns `other`. The rest
@@ -48,7 +60,7 @@ impl BodyChecker<'_> {
         })?;
         // The later conjuncts will now be evaluated for `other` too, so they must be unable to
         // fault.
-        if !parts[at + 1..].iter().all(|part| cannot_fault(part, element)) {
+        if !parts[at + 1..].iter().all(|part| part.cannot_fault(&self.symbols.schema, element)) {
             return None;
         }
         let span = filter.span;
@@ -58,19 +70,8 @@ impl BodyChecker<'_> {
     }
 
     fn probe(&self, condition: &Expr, element: Local, among: &Among) -> Option<Probe> {
-        if let (ExprKind::Access(Access::Contains, set, args), Among::All) =
-            (&condition.kind, among)
-            && let [value, Expr { kind: ExprKind::Field(owner, field), ty: Type::Entity(_), .. }] =
-                &args[..]
-        {
-            let free = value.free();
-            let is_join =
-                owner.local() == Some(element) && !free.is_empty() && !free.contains_key(&element);
-            return (is_join && value.cost.is_plain).then(|| Probe {
-                field: Some(*field),
-                value: value.clone(),
-                set: Some(*set),
-            });
+        if let (Among::All, Some(probe)) = (among, probe_of_several(condition, element)) {
+            return Some(probe);
         }
         let ExprKind::Compare(Compare::Eq, pair) = &condition.kind else { return None };
         let pair = pair[0].args_of(&paper::IS_NEAR).unwrap_or(&pair[..]);
@@ -112,43 +113,51 @@ impl BodyChecker<'_> {
             (!is_scanned && !has_probe && !free.contains_key(&element)).then(|| Probe {
                 field,
                 value: value.clone(),
-                set: None,
+                test: ProbeTest::Equal,
+                is_guarded: false,
             })
         })
     }
 }
 
-/// Whether `condition` is sure not to fault, because it only compares literals, variables, globals
-/// and the element's own fields.
-fn cannot_fault(condition: &Expr, element: Local) -> bool {
-    let mut is_safe = true;
-    condition.walk(&mut |part| {
-        is_safe &= match &part.kind {
-            ExprKind::Field(owner, _) | ExprKind::Id(owner) => {
-                owner.local() == Some(element) || owner.ty == Type::Entity(KindId::GLOBALS)
-            }
-            ExprKind::Literal(_) | ExprKind::Local(_) | ExprKind::Tick => true,
-            ExprKind::Compare(..) | ExprKind::Not(_) | ExprKind::And(_) | ExprKind::Or(_) => true,
-            ExprKind::Seed
-            | ExprKind::Member(..)
-            | ExprKind::Lookup { .. }
-            | ExprKind::Arith(..)
-            | ExprKind::If(_)
-            | ExprKind::Let(..)
-            | ExprKind::Builtin(..)
-            | ExprKind::Call(..)
-            | ExprKind::Extern(..)
-            | ExprKind::List(_)
-            | ExprKind::Template(_)
-            | ExprKind::Aggregate(_)
-            | ExprKind::HeldLines(..)
-            | ExprKind::Lottery(..)
-            | ExprKind::Access(..)
-            | ExprKind::Reason(..)
-            | ExprKind::Switch(_) => false,
+/// Returns the probe for a join in which a link of the element may point to any of several entities.
+fn probe_of_several(condition: &Expr, element: Local) -> Option<Probe> {
+    let probe = |link: &Expr, value: &Expr, test| {
+        let (ExprKind::Field(owner, field), Type::Entity(_)) = (&link.kind, &link.ty) else {
+            return None;
+        };
+        let free = value.free();
+        let is_join =
+            owner.local() == Some(element) && !free.is_empty() && !free.contains_key(&element);
+        let is_cheap = value.cost.is_plain || value.local().is_some();
+        (is_join && is_cheap).then(|| Probe {
+            field: Some(*field),
+            value: value.clone(),
+            test,
+            is_guarded: false,
+        })
+    };
+    match &condition.kind {
+        ExprKind::Access(Access::Contains, set, args) => {
+            probe(&args[1], &args[0], ProbeTest::InSet(*set))
         }
-    });
-    is_safe
+        ExprKind::Compare(Compare::Eq, pair) => {
+            [(&pair[0], &pair[1]), (&pair[1], &pair[0])].into_iter().find_map(|(own, value)| {
+                let (ExprKind::Field(link, other), Type::Entity(_)) = (&own.kind, &own.ty) else {
+                    return None;
+                };
+                probe(link, value, ProbeTest::Through(*other))
+            })
+        }
+        _ if let Some(args) = condition.args_of(&table::CONTAINS) => {
+            probe(&args[0], &args[1], ProbeTest::InList)
+        }
+        _ => {
+            let args = condition.args_of(&table::CONTAINS_HASHED)?;
+            let ExprKind::Aggregate(table) = &args[1].kind else { return None };
+            probe(&args[0], table.selection.source.exprs().first()?, ProbeTest::InList)
+        }
+    }
 }
 
 impl Aggregate {
@@ -186,7 +195,8 @@ fn collect(expr: &Expr, inner: &BTreeSet<Local>, inputs: &mut Vec<Expr>) {
 
 fn is_path(expr: &Expr) -> bool {
     match &expr.kind {
-        ExprKind::Field(owner, _) => owner.cost.is_plain,
+        // Each read of a list is a new copy, which no key would equal.
+        ExprKind::Field(owner, _) => owner.cost.is_plain && expr.ty.element().is_none(),
         kind => matches!(kind, ExprKind::Local(_)),
     }
 }

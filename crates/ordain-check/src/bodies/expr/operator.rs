@@ -4,10 +4,10 @@ use ordain_builtins::{Arith, Compare, Datum, table};
 use ordain_syntax::Span;
 use ordain_syntax::ast::{self, BinaryOp as Op};
 
-use crate::Type;
 use crate::bodies::BodyChecker;
 use crate::build::{self, Run};
 use crate::tree::{ABSENT, Expr, ExprKind};
+use crate::{Repr, Type};
 
 /// `x in [a, b]` with at most this many literals becomes comparisons, which can be vectorised.
 const MOST_COMPARED: usize = 32;
@@ -181,19 +181,16 @@ impl BodyChecker<'_> {
             if self.can_coerce(&value, element) { Type::clone(element) } else { value.ty.clone() };
         let value = self.coerce_keys(value, &element, ABSENT);
         self.mention_keys(&value, &list);
-        let is_few_literals = |items: &[Expr]| {
+        let are_words = element.repr() == Repr::Word;
+        let are_few = |items: &[Expr]| {
             (1..=MOST_COMPARED).contains(&items.len())
-                && items.iter().all(|item| item.literal().is_some())
+                && (are_words || items.iter().all(|item| item.literal().is_some()))
         };
-        let written_out =
-            matches!(&list.kind, ExprKind::List(items) if is_few_literals(&items.exprs));
+        let written_out = matches!(&list.kind, ExprKind::List(items) if are_few(&items.exprs));
         match self.coerce_keys(list, &Type::list(element), ABSENT) {
-            Expr { kind: ExprKind::List(items), .. } if written_out => self.build().comparisons(
-                false,
-                value,
-                items.exprs.into_iter().map(|item| (Compare::Eq, item)).collect(),
-                span,
-            ),
+            Expr { kind: ExprKind::List(items), .. } if written_out => {
+                self.build().is_one_of(value, items.exprs, span)
+            }
             list => self.contains(value, list, span),
         }
     }

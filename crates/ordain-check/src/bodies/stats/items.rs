@@ -148,8 +148,9 @@ impl BodyChecker<'_> {
             return totals;
         }
         let schema = &self.symbols.schema;
-        let is_kept = is_set
-            && given.counted.is_none_or(<[_]>::is_empty)
+        let is_list = schema[column].collection == Some(Collection::List);
+        let is_kept = (is_set && given.counted.is_none_or(<[_]>::is_empty)
+            || is_list && given.counted.is_none())
             && schema[column].item_totals.len() < MOST_KEPT_TOTALS
             && lines.common.iter().all(|(_, function)| depends_on_item_alone(schema, function));
         totals.push(if is_kept {

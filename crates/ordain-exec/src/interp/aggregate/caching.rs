@@ -1,17 +1,19 @@
 //! Decides which results of an aggregate go into the memo, and looks them up there.
 
-use ordain_builtins::{Cause, Datum};
+use ordain_builtins::lanes::POISON;
+use ordain_builtins::{Cause, Datum, Limit};
+use ordain_check::Type;
 use ordain_check::tree::{Expr, ExprKind, ROW_FACTOR};
 use ordain_syntax::with_stack;
 
-use super::AggregateCode;
+use super::{AggregateCode, Enclosing};
+use crate::frame::Vector;
 use crate::interp::dependencies::Dependencies;
-use crate::interp::memo::{Input, Inputs, Retention};
+use crate::interp::memo::Retention;
 use crate::interp::operand::AnyOperand;
+use crate::interp::results::{Input, Inputs};
 use crate::interp::{Cx, Failed};
-
-/// A result that took fewer steps than this is quicker to compute again than to cache.
-const WORTH_CACHING: u64 = 400;
+use crate::logical::Way;
 
 impl AggregateCode {
     /// Returns the result of [`Self::compute`], from the memo if possible.
@@ -25,15 +27,110 @@ impl AggregateCode {
     }
 
     fn for_statement(&self, cx: &mut Cx, inputs: &[AnyOperand]) -> Result<Datum, Failed> {
-        let key = key_of(cx, inputs)?;
-        if let Some(outcome) = cx.scratch.memo.get(&key) {
-            return cx.check(outcome.clone());
-        }
-        let before = cx.scratch.meter.left();
-        let outcome = self.afresh(cx).map_err(|failed| cx.cause(failed));
-        let is_costly = self.is_costly(cx, before, WORTH_CACHING);
-        cx.scratch.memo.insert(key, outcome.clone(), is_costly);
+        let (key, of_use) = (key_of(cx, inputs)?, cx.scratch.memo.current_use());
+        let result = match cx.scratch.memo.results(of_use).get(&key).cloned() {
+            Some(Some(outcome)) => return cx.check(outcome),
+            Some(None) => cx.uncharged(|cx| self.afresh(cx)),
+            None => self.afresh(cx),
+        };
+        let outcome = result.map_err(|failed| cx.cause(failed));
+        let is_room = cx.scratch.memo.has_room(of_use, 1);
+        cx.scratch.memo.results(of_use).insert(key, outcome.clone(), is_room);
         cx.check(outcome)
+    }
+
+    /// Returns the value for each of `len` rows, whose inputs may repeat. Those that the memo lacks
+    /// are computed together, so the work is what [`Self::remembered`] would charge for each row.
+    pub fn remembered_for_rows(
+        &self,
+        cx: &mut Cx,
+        variables: Vec<Vector>,
+        len: usize,
+    ) -> Result<Vector, Limit> {
+        /// Room is made at once for this many results, as a growing table hashes its keys again.
+        const MOST_RESERVED: usize = 1024;
+        let of_use = cx.scratch.memo.current_use();
+        let may_batch = cx.scratch.memo.retention == Retention::Statement
+            && cx.scratch.memo.has_room(of_use, len)
+            && self.gains_from_rows(cx, len);
+        let Some(inputs) = self.inputs.as_ref().filter(|_| may_batch) else {
+            let mut values = Vector::new(&self.ty, len);
+            for row in 0..len {
+                self.load(cx, &variables, row);
+                let value = self.remembered(cx);
+                values.push_or_poison(cx.survive(value)?);
+            }
+            return Ok(values);
+        };
+        let first = cx.scratch.memo.results(of_use).outcomes.len();
+        let (mut places, mut missing) = (Vec::with_capacity(len), Vec::new());
+        cx.scratch.memo.results(of_use).reserve(len.min(MOST_RESERVED));
+        for row in 0..len {
+            // Neighbouring rows often have one enclosing entity, which needs no second look-up.
+            if row > 0 && variables.iter().all(|values| values.is_same(row - 1, row)) {
+                places.push(places[row - 1]);
+                continue;
+            }
+            self.load(cx, &variables, row);
+            let key = key_of(cx, inputs);
+            let Some(key) = cx.survive(key)? else { unreachable!("a key holds its faults") };
+            let place = cx.scratch.memo.results(of_use).place(key);
+            if place == first + missing.len() {
+                missing.push(row as u32);
+            }
+            places.push(place as u32);
+        }
+        let variables = match missing.len() == len {
+            true => variables,
+            false => variables.iter().map(|values| values.select(&missing)).collect(),
+        };
+        self.fill_in(cx, (of_use, first), variables, missing.len())?;
+        let outcomes = &cx.scratch.memo.results(of_use).outcomes;
+        let value = |&place: &u32| outcomes[place as usize].as_ref()?.as_ref().ok();
+        let values = places.iter().map(value);
+        Ok(if self.ty == Type::Number {
+            Vector::Number(values.map(|it| it.map_or(f64::NAN, Datum::number)).collect())
+        } else {
+            Vector::Word(values.map(|it| it.map_or(POISON, Datum::word)).collect())
+        })
+    }
+
+    /// Computes the outcomes of a use from the index `first` on.
+    fn fill_in(
+        &self,
+        cx: &mut Cx,
+        (of_use, first): (usize, usize),
+        variables: Vec<Vector>,
+        len: usize,
+    ) -> Result<(), Limit> {
+        if self.gains_from_rows(cx, len) {
+            let rows = Enclosing { len, variables, draw: Vec::new(), are_disjoint: false };
+            let values = self.operator(cx).for_rows(cx, self, rows)?;
+            for (row, outcome) in
+                cx.scratch.memo.results(of_use).outcomes[first..].iter_mut().enumerate()
+            {
+                *outcome = values.sound(row).map(Ok);
+            }
+            return Ok(());
+        }
+        for row in 0..len {
+            self.load(cx, &variables, row);
+            let value = self.afresh(cx);
+            cx.scratch.memo.results(of_use).outcomes[first + row] = cx.survive(value)?.map(Ok);
+        }
+        Ok(())
+    }
+
+    /// Returns whether the elements of `rows` rows are quicker in one frame than row by row.
+    fn gains_from_rows(&self, cx: &Cx, rows: usize) -> bool {
+        /// A scan of this many entities fills its batches alone, and may end early.
+        const LONG_SCAN: usize = 256;
+        let is_long_scan = self.candidates.as_ref().is_some_and(|candidates| {
+            matches!(candidates.way, Way::All)
+                && !self.probes()
+                && cx.state.count(candidates.kind) >= LONG_SCAN
+        });
+        cx.options.batches(2 * rows) && !is_long_scan
     }
 
     fn until_written(&self, cx: &mut Cx, inputs: &[AnyOperand]) -> Result<Datum, Failed> {
@@ -49,7 +146,7 @@ impl AggregateCode {
         }
         let before = cx.scratch.meter.left();
         let result = self.afresh(cx);
-        if !self.is_costly(cx, before, cx.options.fewest_kept_steps) {
+        if !self.is_costly(cx, before) {
             return result;
         }
         let outcome = result.map_err(|failed| cx.cause(failed));
@@ -60,12 +157,12 @@ impl AggregateCode {
         cx.check(outcome)
     }
 
-    /// Returns whether the result has taken `least` steps since the meter read `before`. A set in
+    /// Returns whether the result is worth keeping, if the meter read `before` at its start. A set in
     /// lanes is priced as in batches, but one that is small enough to be in doubt runs by rows.
     #[inline]
-    fn is_costly(&self, cx: &Cx, before: u64, least: u64) -> bool {
+    fn is_costly(&self, cx: &Cx, before: u64) -> bool {
         let factor = if self.is_in_lanes { u64::from(ROW_FACTOR) } else { 1 };
-        (before - cx.scratch.meter.left()).saturating_mul(factor) >= least
+        (before - cx.scratch.meter.left()).saturating_mul(factor) >= cx.options.fewest_kept_steps
     }
 
     #[inline(always)]
@@ -100,21 +197,20 @@ impl AggregateCode {
 /// the aggregate may never read it.
 #[inline(always)]
 fn key_of(cx: &mut Cx, inputs: &[AnyOperand]) -> Result<Inputs, Failed> {
-    let mut scalars = [0; Inputs::MOST_SCALARS];
-    if inputs.len() > scalars.len() {
-        return key_of_any(cx, inputs);
-    }
-    for (input, bits) in inputs.iter().zip(&mut scalars) {
+    let (mut packed, mut width) = (0_u128, 0);
+    for input in inputs {
         let value = match input {
-            AnyOperand::Number(number) => number.get(cx).ok().map(|it| (it + 0.0).to_bits()),
-            AnyOperand::Word(word) => word.get(cx).ok().map(u64::from),
+            AnyOperand::Number(number) => number.get(cx).ok().map(|it| ((it + 0.0).to_bits(), 64)),
+            AnyOperand::Word(word) => word.get(cx).ok().map(|it| (it.into(), 32)),
             AnyOperand::Other(_) => None,
         };
         // The inputs so far are plain, so computing them again has no effect.
-        let Some(value) = value else { return key_of_any(cx, inputs) };
-        *bits = value;
+        let Some((bits, more)) = value.filter(|(_, more)| width + more <= u128::BITS) else {
+            return key_of_any(cx, inputs);
+        };
+        (packed, width) = (packed << more | u128::from(bits), width + more);
     }
-    Ok(Inputs::Scalars(scalars))
+    Ok(Inputs::Packed([packed as u64, (packed >> 64) as u64]))
 }
 
 #[inline(never)]
@@ -130,5 +226,5 @@ fn key_of_any(cx: &mut Cx, inputs: &[AnyOperand]) -> Result<Inputs, Failed> {
         cx.check(hashed)?;
         values.push(Input(value));
     }
-    Ok(Inputs::Any(values))
+    Ok(Inputs::Any(values.into()))
 }

@@ -66,7 +66,6 @@ impl Element for Datum {
 impl ElementCode {
     pub fn new(with: Compiler, tree: &Aggregate) -> Self {
         let (selection, is_traced) = (&tree.selection, with.traced.is_some());
-        let reads_index = tree.per_element().any(|part| part.free().contains_key(&selection.index));
         // A search compiles its own terms.
         let mut terms = tree.terms.iter().filter(|_| !tree.fold.is_search());
         let untested = selection.untested_by_probe().filter(|_| !is_traced);
@@ -86,7 +85,7 @@ impl ElementCode {
                 && tree.terms.is_empty(),
             fold: tree.fold,
             element: selection.element,
-            index: (is_traced || reads_index).then_some(selection.index),
+            index: (is_traced || tree.reads_index()).then_some(selection.index),
             filter,
             term: terms.next().map(|term| AnyOperand::new(with, term)),
             weight: terms.next().map(|weight| Operand::new(with, weight)),

@@ -2,36 +2,41 @@
 
 mod caching;
 mod elements;
+mod list;
 
 use std::sync::{Arc, OnceLock};
 
 use ordain_builtins::{Cause, Datum, Fold, Limit, NONE, Reducer, random, table};
 use ordain_check::Type;
-use ordain_check::tree::{Aggregate, Expr, ExprKind, Source};
+use ordain_check::tree::{Aggregate, Expr, ExprKind, Local, Source};
 use ordain_syntax::with_stack;
 use ordain_world::Runs;
 use smallvec::SmallVec;
 
 use self::elements::{ElementCode, weighed};
+use self::list::{Elements, ListCode};
 use super::compile::Compiler;
 use super::dependencies::Dependencies;
 use super::memo::AggregateId;
 use super::operand::{AnyOperand, bare};
 use super::search::SearchCode;
 use super::{Code, Cx, Failed, draw_place};
-use crate::frame::Vector;
+use crate::frame::{Slots, SpanBuilder, Vector};
 use crate::logical::{Candidates, Probed};
-use crate::settings::{FEW_ROWS, Options};
+use crate::settings::FEW_ROWS;
 
-/// Computes an aggregate over entities in batches, with the same result bits and the same charged
+/// Computes an aggregate in batches, with the same result bits and the same charged
 /// work as the row evaluator.
 pub trait AggregateOperator: Send + Sync {
     /// Returns the aggregate's value for each enclosing row, with poison where it faults.
     fn for_rows(&self, cx: &mut Cx, code: &AggregateCode, rows: Enclosing)
     -> Result<Vector, Limit>;
 
-    /// Reduces the candidates of the current row.
-    fn for_candidates(&self, cx: &mut Cx, candidates: &Runs) -> Result<Reduced, Limit>;
+    /// Reduces the `len` candidates of the current row.
+    fn for_candidates(&self, cx: &mut Cx, slots: Slots, len: usize) -> Result<Reduced, Limit>;
+
+    /// Reduces the elements of the current row's list.
+    fn for_elements(&self, cx: &mut Cx, elements: Vector) -> Result<Reduced, Limit>;
 }
 
 /// The rows for which an aggregate is wanted.
@@ -68,8 +73,11 @@ pub struct AggregateCode {
 
     /// The entities to aggregate over, or `None` if the aggregate ranges over a list.
     pub candidates: Option<Candidates>,
-    /// The list to range over, or for entities, the value to look up in an index.
-    source: Option<AnyOperand>,
+    /// The value to look up in an index, if the candidates are.
+    probe: Option<AnyOperand>,
+    pub list: Option<ListCode>,
+    /// The free variables, in order.
+    free: Vec<Local>,
     elements: ElementCode,
     /// Set for `reach`, `walk` and `path`, which compile their own terms.
     search: Option<SearchCode>,
@@ -87,13 +95,19 @@ impl AggregateCode {
         // Index probes, memo keys and random keys are not traced, so explanations omit them.
         let plain = Compiler::plain(with.library);
         let unseen = |expr: &Expr| plain.code(expr);
-        let (candidates, source) = match &tree.selection.source {
+        let (candidates, probe, list) = match &tree.selection.source {
             Source::Entities(entities) => (
                 Some(Candidates::new(entities)),
                 entities.probe.as_ref().map(|probe| AnyOperand::new(plain, &probe.value)),
+                None,
             ),
             other @ (Source::Link(_) | Source::List(_) | Source::Ensure(_)) => {
-                (None, other.exprs().first().map(|list| AnyOperand::new(with, list)))
+                let needs_value = tree.fold.is_search() || tree.fold == Fold::HashTable;
+                (
+                    None,
+                    None,
+                    other.exprs().first().map(|list| ListCode::new(with, list, needs_value)),
+                )
             }
         };
         let is_innermost = tree.parts().all(|part| part.cost.is_plain);
@@ -107,7 +121,9 @@ impl AggregateCode {
             fewest_batched: (with.traced.is_none() && may_batch(&tree))
                 .then(|| fewest_batched(&tree)),
             candidates,
-            source,
+            probe,
+            list,
+            free: tree.free.keys().copied().collect(),
             elements: ElementCode::new(with, &tree),
             search: SearchCode::new(with, &tree, ty == Type::Number),
             default: tree.default.as_ref().map(code),
@@ -158,15 +174,23 @@ impl AggregateCode {
         Ok(place.map_or(Datum::Word(NONE), |place| entities[place].clone()))
     }
 
+    /// Sets the free variables to their values in one enclosing row.
+    #[inline(always)]
+    pub fn load(&self, cx: &mut Cx, variables: &[Vector], row: usize) {
+        for (&local, values) in self.free.iter().zip(variables) {
+            cx.scratch.set_from(local, values, row);
+        }
+    }
+
     /// Returns whether the candidates are looked up in an index.
     pub fn probes(&self) -> bool {
-        self.source.is_some()
+        self.probe.is_some()
     }
 
     /// Evaluates, for the current row, the value to look up in an index.
     #[inline]
     pub fn probed(&self, cx: &mut Cx) -> Result<Probed, Limit> {
-        Ok(match self.source.as_ref().map(|value| value.datum(cx)) {
+        Ok(match self.probe.as_ref().map(|value| value.datum(cx)) {
             Some(value) => cx.survive(value)?.map_or(Probed::Faulted, Probed::Value),
             None => Probed::Nothing,
         })
@@ -177,15 +201,19 @@ impl AggregateCode {
         let anchor = candidates.anchor.map_or(NONE, |anchor| cx.scratch.local(anchor).word());
         let probed = self.probed(cx);
         let probed = cx.check(probed)?;
-        if let Some(slots) = candidates.listed(cx.state, anchor, &probed)
-            && !self.is_batched(cx, slots.len())
-        {
+        if let Some(slots) = candidates.listed(cx.state, anchor, &probed) {
             let charged = Candidates::charge_listed(&mut cx.scratch.meter, slots, self.steps);
             cx.check(charged)?;
             if self.elements.only_counts {
                 return Ok(Datum::Number(slots.len() as f64));
             }
-            return self.over(cx, slots);
+            if !self.is_batched(cx, slots.len()) {
+                return self.over(cx, slots);
+            }
+            let reduced = with_stack(|| {
+                self.operator(cx).for_candidates(cx, Slots::List(slots.to_vec()), slots.len())
+            });
+            return self.result_of(cx, reduced, |cx| self.over(cx, slots));
         }
         self.of_runs(cx, candidates, anchor, probed)
     }
@@ -205,13 +233,17 @@ impl AggregateCode {
         cx.check(found)?;
         if has_faulted && self.elements.trusts_probe && !runs.is_empty() {
             // The condition that has been left out would fault for the first candidate.
-            self.source.as_ref().map(|value| value.datum(cx)).transpose()?;
+            self.probe.as_ref().map(|value| value.datum(cx)).transpose()?;
             return Err(cx.fail(Cause::ReadThroughNone));
         }
         if self.elements.only_counts {
             Ok(Datum::Number(runs.len() as f64))
         } else if self.is_batched(cx, runs.len()) {
-            self.in_batches(cx, &runs, |cx| self.over_runs(cx, &runs))
+            let mut spans = SpanBuilder::default();
+            runs.ranges().iter().for_each(|slots| spans.push(slots.clone()));
+            let reduced =
+                with_stack(|| self.operator(cx).for_candidates(cx, spans.finish(), runs.len()));
+            self.result_of(cx, reduced, |cx| self.over_runs(cx, &runs))
         } else {
             self.over_runs(cx, &runs)
         }
@@ -219,23 +251,33 @@ impl AggregateCode {
 
     #[inline(never)]
     fn of_list(&self, cx: &mut Cx) -> Result<Datum, Failed> {
-        let list = self.source.as_ref().map_or(Ok(Datum::default()), |list| list.datum(cx))?;
-        if let Some(search) = &self.search {
-            let outer = self.default.as_ref().map(|outer| outer.datum(cx)).transpose()?;
-            return search.run(cx, list.list(), outer);
+        let elements = match (&self.list, &self.search) {
+            (Some(ListCode::Computed(starts)), Some(search)) => {
+                let starts = starts.datum(cx)?;
+                let outer = self.default.as_ref().map(|outer| outer.datum(cx)).transpose()?;
+                return search.run(cx, starts.list(), outer);
+            }
+            (Some(list), _) => list.elements(cx, self.steps)?,
+            (None, _) => Elements::Words(&[]),
+        };
+        if !self.is_batched(cx, elements.len()) {
+            return self.over_elements(cx, &elements);
         }
-        let charged = cx.scratch.meter.charge_each(list.list().len(), self.steps);
-        cx.check(charged)?;
-        if self.tree.fold == Fold::HashTable {
-            return Ok(table::hash_table(list.list()));
+        let mut values = Vector::new(&self.tree.selection.ty, elements.len());
+        elements.append_to(&mut values);
+        let reduced = with_stack(|| self.operator(cx).for_elements(cx, values));
+        self.result_of(cx, reduced, |cx| self.over_elements(cx, &elements))
+    }
+
+    #[inline]
+    fn over_elements(&self, cx: &mut Cx, elements: &Elements) -> Result<Datum, Failed> {
+        match elements {
+            Elements::Words(words) => self.over(cx, words),
+            Elements::List(list) if self.tree.fold == Fold::HashTable => {
+                Ok(table::hash_table(list.list()))
+            }
+            Elements::List(list) => self.over(cx, list.list()),
         }
-        let slots = list.list().iter().map(Datum::word);
-        if self.is_batched(cx, slots.len()) && slots.clone().all(|slot| slot != NONE) {
-            let mut runs = Runs::default();
-            runs.extend(slots);
-            return self.in_batches(cx, &runs, |cx| self.over(cx, list.list()));
-        }
-        self.over(cx, list.list())
     }
 
     fn over_runs(&self, cx: &mut Cx, runs: &Runs) -> Result<Datum, Failed> {
@@ -253,56 +295,45 @@ impl AggregateCode {
         cx.options.batch && candidates > 0 && self.fewest_batched.is_some_and(is_enough)
     }
 
-    /// `by_rows` computes the same in the row evaluator.
+    /// Returns what a batch has computed. `by_rows` computes the same in the row evaluator.
     #[inline(never)]
-    fn in_batches(
+    fn result_of(
         &self,
         cx: &mut Cx,
-        runs: &Runs,
+        reduced: Result<Reduced, Limit>,
         by_rows: impl FnOnce(&mut Cx) -> Result<Datum, Failed>,
     ) -> Result<Datum, Failed> {
-        let reduced = with_stack(|| self.operator(cx).for_candidates(cx, runs));
         match cx.check(reduced)? {
-            Reduced::Value(value) => return Ok(value),
-            Reduced::Empty => return self.finish(cx, &Reducer::new(self.tree.fold), None),
-            Reduced::Weighed(entities, weights) => return cx.check(weighed(entities, weights)),
-            Reduced::Faulted => {}
+            Reduced::Value(value) => Ok(value),
+            Reduced::Empty => self.finish(cx, &Reducer::new(self.tree.fold), None),
+            Reduced::Weighed(entities, weights) => cx.check(weighed(entities, weights)),
+            Reduced::Faulted => cx.uncharged(by_rows),
         }
-        // The batch run faulted, so rerun the elements, without charge, to find the cause. The
-        // rerun is row by row, or each nested aggregate would also run twice.
-        let meter = std::mem::replace(&mut cx.scratch.meter, cx.library.meter());
-        let options = &Options { batch: false, ..Options::default() };
-        let result = by_rows(&mut Cx { options, scratch: cx.scratch, ..*cx });
-        cx.scratch.meter = meter;
-        result
     }
 }
 
-/// Returns whether the batch evaluator can reduce the elements of one row. It takes a list of
-/// entities if each costs the same, as the list's work is then charged before they run.
+/// Returns whether the batch evaluator can reduce the elements of one row. It can even for a list in
+/// a variable if each element costs the same, as the list's work is then charged before they run.
 fn may_batch(tree: &Aggregate) -> bool {
-    let selection = &tree.selection;
-    let is_plain = |part: &Expr| part.cost.is_plain && !part.free().contains_key(&selection.index);
-    let is_list_of_entities = matches!(selection.source, Source::List(_))
-        && selection.ty.kind().is_some()
-        && tree.fold.is_reduction()
-        && tree.per_element().next().is_some()
-        && tree.per_element().all(is_plain);
-    tree.runs_in_lanes() || is_list_of_entities
+    let are_plain = || tree.per_element().all(|part| part.cost.is_plain);
+    tree.runs_in_lanes() || tree.reduces_list_in_lanes() && are_plain()
 }
 
 /// Estimates from how many elements one row's aggregate is quicker in batches. The prices are in
 /// the time that the row evaluator takes for a node.
 fn fewest_batched(tree: &Aggregate) -> usize {
-    const START: usize = 400;
+    const START: usize = 700;
     /// A batch pays this for each node, however few its rows are.
-    const NODE: usize = 6;
+    const NODE: usize = 10;
     /// A batch computes the terms of all elements. About one in this many passes a filter.
     const PASSING: usize = 8;
     let size = |part: &Expr| part.cost.size as usize;
     let filter = tree.selection.filter.as_ref().map_or(0, size);
-    let tested =
-        tree.selection.untested_by_probe().map_or(filter, |it| it.into_iter().map(size).sum());
+    let parts = tree.selection.untested_by_probe();
+    let parts =
+        parts.unwrap_or_else(|| tree.selection.filter.iter().flat_map(Expr::conjuncts).collect());
+    // Each part of a filter is tested for about half the elements that the one before it is.
+    let tested = parts.into_iter().rfold(0, |later, part| size(part) + later / 2);
     let terms: usize = tree.terms.iter().map(size).sum();
     let by_rows = 2 + tested + if tested > 0 { terms / PASSING } else { terms };
     // In a batch, each further element costs about an eighth as much for each node.

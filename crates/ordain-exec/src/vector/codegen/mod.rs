@@ -52,8 +52,8 @@ pub fn compile(graph: Graph, outputs: &[Val], steps_per_row: u64) -> Program {
 fn batch_size(program: &Program) -> BatchSize {
     let registers =
         program.registers.iter().flatten().filter(|&&place| place == Place::Register).count();
-    if registers <= 16 && program.aggregates(true).next().is_some() {
-        BatchSize::FOR_AGGREGATES
+    if program.has_bulk_of_rows() {
+        BatchSize::for_operators(registers)
     } else {
         BatchSize::for_registers(registers)
     }

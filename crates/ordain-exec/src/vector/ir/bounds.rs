@@ -2,15 +2,9 @@
 //! which saves instructions. Rounding is monotonic, so applying an operation to the bounds of its
 //! arguments bounds its result.
 
-use ordain_builtins::{Arith, NumericConstraint, WHOLE_LIMIT};
+use ordain_builtins::Arith;
 
 use super::graph::{Class, Node, Pure, Val};
-
-/// Returns the largest magnitude that a field with this constraint can hold.
-pub fn of_field(constraint: NumericConstraint) -> f64 {
-    let range = Arith::Max.apply(constraint.low.abs(), constraint.high.abs());
-    if constraint.places.is_some() { Arith::Min.apply(range, WHOLE_LIMIT) } else { range }
-}
 
 /// Returns a bound on the magnitude of `old op new`, where `old` is any finite number and `new` is
 /// bounded by `value`. With no `op`, the store just assigns `new`.
@@ -39,7 +33,7 @@ pub fn of(op: &Pure, class: Class, nodes: &[Node], args: &[Val]) -> f64 {
         | Pure::Lookup(..)
         | Pure::Compare(_)
         | Pure::Logic => 0.0,
-        Pure::SubjectId(_) => u32::MAX.into(),
+        Pure::SubjectId(_) | Pure::Linking(_) => u32::MAX.into(),
         Pure::Tick | Pure::Seed | Pure::Column(..) | Pure::Own(_) | Pure::Outer(_) => f64::MAX,
         Pure::Copy | Pure::Spread | Pure::Taint => arg(0),
         Pure::Select | Pure::Switch(_) => widest(1),
@@ -55,16 +49,7 @@ pub fn of(op: &Pure, class: Class, nodes: &[Node], args: &[Val]) -> f64 {
         Pure::Arith(Arith::Div) if nodes[args[1].0].is_constant() && arg(1) > 0.0 => {
             arg(0) / arg(1)
         }
-        Pure::Math(math) => match math.0.own_name() {
-            Some("is near") => 1.0,
-            Some("abs") => arg(0),
-            // These functions change a number by at most 1, and adding 1 never overflows.
-            Some("floor" | "ceil" | "trunc" | "below" | "above" | "away") => arg(0) + 1.0,
-            Some("nearest" | "exact" | "rounded") => arg(0) + 1.0,
-            Some("round") if args.len() == 1 => arg(0) + 1.0,
-            Some("difference" | "exact sum" | "exact difference") => arg(0) + arg(1) + 1.0,
-            _ => f64::INFINITY,
-        },
+        Pure::Math(math) => math.0.magnitude(&Vec::from_iter((0..args.len()).map(arg))),
         _ => f64::INFINITY,
     }
 }

@@ -1,11 +1,14 @@
 //! Lowers the parts of an expression that have no kernel. Each part becomes one instruction, which
 //! calls a bulk operator for all the lanes that reach it, or else the row evaluator for each lane.
 
-use ordain_check::tree::{Expr, ExprKind, Local};
+use std::sync::Arc;
+
+use ordain_check::tree::{Expr, ExprKind, Function, Local};
 
 use super::graph::{Class, Level, Op, Pure, Val};
 use super::lower::Lower;
 use crate::interp::{AggregateCode, Code, Compiler, HeldLinesCode, NodeId};
+use crate::vector::subprogram::Arms;
 
 /// An instruction for a subexpression that has no kernel. Its arguments are a guard, the values of
 /// its scalar variables, and then any arguments of its bulk operator.
@@ -30,20 +33,32 @@ pub struct Fallback {
 
 /// An operator that computes a fallback's result for all lanes in one call.
 pub enum Bulk {
-    /// An aggregate that depends on the subject or makes a random draw, so rows need not share a
-    /// memoised result.
     Aggregate {
         code: Box<AggregateCode>,
         is_anchored_on_subject: bool,
+        /// Whether the subject is among the inputs that its results are remembered by.
+        is_keyed_by_subject: bool,
     },
     HeldLines(HeldLinesCode),
+    Call(Arc<Function>),
+    Arms(Arms),
 }
 
 impl Fallback {
-    /// Returns the bulk operator, or `None` if the row evaluator must run. A memoised aggregate
-    /// runs in bulk only if `distinct`, which says that every row has a different subject.
+    /// Returns the bulk operator, or `None` if the row evaluator must run. `distinct` says that every
+    /// row has a different subject.
     pub fn bulk(&self, distinct: bool) -> Option<&Bulk> {
-        self.bulk.as_ref().filter(|_| distinct || !self.is_remembered)
+        // What the memo holds for a `pick` is a list, from which each row draws.
+        let is_draw =
+            matches!(&self.bulk, Some(Bulk::Aggregate { code, .. }) if code.tree.draw.is_some());
+        self.bulk.as_ref().filter(|_| !is_draw || self.skips_memo(distinct))
+    }
+
+    /// Returns whether no two rows can share a result of the expression as a whole.
+    pub fn skips_memo(&self, distinct: bool) -> bool {
+        !self.is_remembered
+            || distinct
+                && matches!(self.bulk, Some(Bulk::Aggregate { is_keyed_by_subject: true, .. }))
     }
 }
 
@@ -89,7 +104,7 @@ impl Lower<'_> {
         };
         // A fallback that is charged on every run must run for each row. Otherwise the charge would
         // depend on how the rows are split into batches.
-        let level = if may_repeat { Level::Uniform } else { Level::Row };
+        let level = if may_repeat || expr.cost.is_plain { Level::Uniform } else { Level::Row };
         self.graph.add(Op::Fallback(Box::new(fallback)), &args, Class::of(&expr.ty), level)
     }
 
@@ -102,12 +117,9 @@ impl Lower<'_> {
         };
         match &expr.kind {
             ExprKind::Aggregate(tree) if expr.cost.in_lanes => {
-                // A memoised aggregate runs in bulk only if the subject is among its inputs,
-                // because then no two rows of a distinct frame could share a result.
-                let inputs = tree.inputs.as_ref();
-                if inputs
-                    .is_some_and(|inputs| !inputs.iter().filter_map(Expr::local).any(is_subject))
-                {
+                let inputs = tree.inputs.iter().flatten();
+                let is_keyed_by_subject = inputs.filter_map(Expr::local).any(is_subject);
+                if tree.draw.is_some() && tree.inputs.is_some() && !is_keyed_by_subject {
                     return None;
                 }
                 let code = AggregateCode::new(
@@ -115,10 +127,22 @@ impl Lower<'_> {
                     tree.clone(),
                     expr.ty.clone(),
                 );
-                let is_anchored_on_subject =
-                    code.candidates.as_ref()?.anchor.is_some_and(is_subject);
+                let anchor = code.candidates.as_ref().and_then(|candidates| candidates.anchor);
+                let is_anchored_on_subject = anchor.is_some_and(is_subject);
                 args.extend(tree.draw_parts().map(|part| self.value(part)));
-                Some(Bulk::Aggregate { code: Box::new(code), is_anchored_on_subject })
+                Some(Bulk::Aggregate {
+                    code: Box::new(code),
+                    is_anchored_on_subject,
+                    is_keyed_by_subject,
+                })
+            }
+            ExprKind::Call(function, own) if expr.cost.in_lanes => {
+                args.extend(own.iter().map(|arg| self.value(arg)));
+                Some(Bulk::Call(function.clone()))
+            }
+            ExprKind::Switch(switch) if expr.cost.in_lanes => {
+                args.push(self.value(&switch.subject));
+                Some(Bulk::Arms(Arms::new(switch)))
             }
             ExprKind::HeldLines(index, pair) => {
                 args.extend(pair.iter().map(|part| self.value(part)));

@@ -4,6 +4,7 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use ecow::EcoString;
 use ordain_builtins::{Arith, Builtin, Compare, Datum, NumericConstraint};
 use ordain_check::tree::{Access, Local};
 use ordain_check::{FieldId, KindId, Type};
@@ -63,6 +64,10 @@ pub enum Pure {
     Access(Access, FieldId),
     /// Tests whether the subject's set has a member that is the same for a whole group. The result is a mask.
     SubjectHas(FieldId),
+    /// Counts the entities whose link points to the argument.
+    Linking(FieldId),
+    /// Tests whether a field is this text, or with the flag set whether it is not.
+    TextTest(FieldId, EcoString, bool),
     Id(KindId),
     /// Finds an entity by key: a constant key for `Find`, and the arguments for `Lookup`. The `u32`
     /// is the result when no entity has the key.
@@ -127,6 +132,8 @@ impl Op {
             Self::Pure(Pure::Access(Access::Element | Access::Key | Access::AllKeys, _)) => {
                 "element"
             }
+            Self::Pure(Pure::Linking(_)) => "count of links",
+            Self::Pure(Pure::TextTest(..)) => "text test",
             Self::Pure(Pure::Lookup(..)) => "key look-up",
             Self::Pure(Pure::Totalled(_)) => "combine and sum",
             Self::Pure(Pure::Table(_)) => "table",
@@ -137,10 +144,14 @@ impl Op {
             Self::Pure(Pure::Compare(_)) => "compare",
             Self::Pure(Pure::Select) => "select",
             Self::Fallback(fallback) => match fallback.bulk(true) {
-                Some(Bulk::Aggregate { .. }) => "aggregate",
+                Some(Bulk::Aggregate { .. }) if fallback.skips_memo(true) => "aggregate",
                 Some(Bulk::HeldLines(_)) => "held modifiers",
-                None if fallback.is_remembered => "remembered aggregate",
-                None => "row evaluator",
+                Some(Bulk::Call(_)) => "call",
+                Some(Bulk::Arms(_)) => "switch by arm",
+                Some(Bulk::Aggregate { .. }) | None if fallback.is_remembered => {
+                    "remembered aggregate"
+                }
+                Some(Bulk::Aggregate { .. }) | None => "row evaluator",
             },
             Self::Write(Write::Store { .. }) => "store",
             Self::Write(Write::ScatterAdd { .. }) => "scatter-add",

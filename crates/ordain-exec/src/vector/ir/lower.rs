@@ -3,12 +3,11 @@
 
 use std::collections::BTreeSet;
 
-use ordain_builtins::{Arith, Datum};
+use ordain_builtins::{Arith, Compare, Datum};
 use ordain_check::tree::{Access, Expr, ExprKind, Local};
 use ordain_check::{FieldId, KindId, Type};
 use ordain_syntax::with_stack;
 
-use super::bounds;
 use super::graph::{Class, Graph, Level, MathOp, Pure, Val};
 use crate::Map;
 use crate::frame::Layout;
@@ -21,6 +20,10 @@ pub struct Lower<'a> {
     /// The variables of the innermost inlined function, or the `let`s of the program itself.
     pub bound: Map<Local, Val>,
     pub locals: u32,
+    /// Whether calls are inlined even if they are not plain.
+    pub inlines_calls: bool,
+    /// Whether the program stores, so that nothing else may read the columns while it runs.
+    pub is_pass: bool,
     /// The calls that are being inlined, outermost first.
     pub calls: Vec<NodeId>,
     /// The conditions that enclose the current expression, each with the value that leads to it.
@@ -42,6 +45,8 @@ impl<'a> Lower<'a> {
             graph,
             bound,
             locals,
+            inlines_calls: true,
+            is_pass: false,
             calls: Vec::new(),
             guards,
             stores,
@@ -79,7 +84,9 @@ impl<'a> Lower<'a> {
             ExprKind::Access(access, field, args) => {
                 return self.access(*access, *field, args, class);
             }
-            ExprKind::Switch(switch) => return self.select_arm(switch, &expr.ty),
+            ExprKind::Switch(switch) if switch.is_small() && !self.prefers_arms_apart(switch) => {
+                return self.select_arm(switch, &expr.ty);
+            }
             ExprKind::Id(entity) => match (entity.ty.kind(), self.value(entity)) {
                 (Some(kind), slot) if self.is_subject(slot) => {
                     return self.graph.pure(Pure::SubjectId(kind), &[], class, Level::Row);
@@ -99,6 +106,12 @@ impl<'a> Lower<'a> {
             ExprKind::Arith(op, pair) => {
                 let (a, b) = (self.value(&pair[0]), self.value(&pair[1]));
                 return self.arith(*op, a, b);
+            }
+            ExprKind::Compare(op, _)
+                if let Some((owner, field, text)) = expr.kind.as_text_test() =>
+            {
+                self.other_reads.insert(field);
+                (Pure::TextTest(field, text.clone(), *op == Compare::Ne), vec![self.value(owner)])
             }
             ExprKind::Compare(op, pair) => (Pure::Compare(*op), self.values(&pair[..])),
             ExprKind::Not(inner) => {
@@ -161,7 +174,9 @@ impl<'a> Lower<'a> {
                 return self.arith(Arith::Min, raised, args[2]);
             }
             ExprKind::Builtin(builtin, args) => (Pure::Math(MathOp(builtin)), self.values(args)),
-            ExprKind::Call(function, args) => {
+            ExprKind::Call(function, args)
+                if function.is_inlined() && (self.inlines_calls || expr.cost.is_plain) =>
+            {
                 let args = self.values(args);
                 let params = (0..).map(Local).zip(args.iter().copied()).collect();
                 let caller = (
@@ -177,7 +192,13 @@ impl<'a> Lower<'a> {
                 (self.bound, self.locals) = caller;
                 return self.tainted(result, &args);
             }
+            ExprKind::Aggregate(count) if let Some(link) = count.counted_link => {
+                self.other_reads.insert(link);
+                (Pure::Linking(link), vec![self.value(count.selection.source.exprs()[0])])
+            }
             ExprKind::Aggregate(_)
+            | ExprKind::Call(..)
+            | ExprKind::Switch(_)
             | ExprKind::Member(..)
             | ExprKind::Extern(..)
             | ExprKind::List(_)
@@ -301,7 +322,7 @@ impl<'a> Lower<'a> {
             )
         };
         if self.is_present(slot) || schema[field].kind == KindId::GLOBALS {
-            self.graph.nodes[value.0].bound = bounds::of_field(schema[field].constraint);
+            self.graph.nodes[value.0].bound = schema[field].constraint.magnitude();
         }
         value
     }

@@ -72,7 +72,7 @@ pub struct PassBuilder<'a> {
 impl<'a> PassBuilder<'a> {
     pub fn new(library: &'a Library, place: Place) -> Self {
         Self {
-            lower: Lower::new(library, place.layout, place.owner.locals),
+            lower: Lower { is_pass: true, ..Lower::new(library, place.layout, place.owner.locals) },
             distinct: place.distinct,
             stmts: Vec::new(),
             masks: 1,

@@ -89,6 +89,16 @@ impl Lower<'_> {
         is_by_group.then(|| self.op(Pure::Switch(arm_of.into()), &args, class))
     }
 
+    /// Returns whether sorting the rows by arm is quicker than computing every arm for all of them.
+    pub fn prefers_arms_apart(&self, switch: &Switch) -> bool {
+        /// Sorting a row costs about as much as this many nodes.
+        const SORTING: u32 = 150;
+        let sizes =
+            switch.arms.iter().map(|arm| arm.cost.size * u32::from(arm.literal().is_none()));
+        let wasted = sizes.clone().sum::<u32>() - sizes.max().unwrap_or(0);
+        !self.is_pass && wasted > SORTING && switch.reads_only_scalars()
+    }
+
     pub fn select_arm(&mut self, switch: &Switch, ty: &Type) -> Val {
         let (member, class) = (self.value(&switch.subject), Class::of(ty));
         if let Some(&arm) =

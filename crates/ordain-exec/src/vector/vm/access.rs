@@ -7,7 +7,7 @@ use ordain_check::tree::Access;
 use ordain_world::{Column, State};
 
 use super::{Condition, Lane, Machine, Operand, Place, kernels};
-use crate::interp::{Cx, TotalOfItems, access};
+use crate::interp::{Cx, Form, TotalOfItems, access};
 use crate::vector::ir::graph::Class;
 
 impl Machine<'_> {
@@ -57,6 +57,16 @@ impl Machine<'_> {
             }
             (self.spare_numbers, self.spare_words) = (numbers, words);
             return;
+        }
+        if access == Access::Key {
+            let (slots, keys) = (self.words_of(args[0], count), self.words_of(args[1], count));
+            let (slots, keys) = (slots.into_owned(), keys.into_owned());
+            return match class {
+                Class::Number => {
+                    read_keys(state, field, &slots, &keys, self.spare_numbers.lanes_mut())
+                }
+                Class::Word => read_keys(state, field, &slots, &keys, self.spare_words.lanes_mut()),
+            };
         }
         for lane in 0..count {
             let [entity, argument] =
@@ -117,5 +127,18 @@ impl Machine<'_> {
             let words = self.words.registers[out.register].chunks_mut(batch.len);
             kernels::expand(self.isa, |lane| mask.window(lane), words);
         }
+    }
+}
+
+fn read_keys<T: Lane + Form>(
+    state: &State,
+    first: FieldId,
+    slots: &[u32],
+    keys: &[u32],
+    out: &mut [T],
+) {
+    let read = access::by_key(state, first);
+    for ((out, &slot), &key) in out.iter_mut().zip(slots).zip(keys) {
+        *out = read(slot, key).unwrap_or(T::POISON);
     }
 }

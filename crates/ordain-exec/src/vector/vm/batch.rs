@@ -29,8 +29,16 @@ pub struct BatchSize {
 }
 
 impl BatchSize {
-    /// A bulk aggregate gains from seeing many enclosing rows at once, even if they are copied.
-    pub const FOR_AGGREGATES: Self = Self { most: 16_384, most_copied: 16_384, long_span: 16_384 };
+    /// A bulk operator gains from seeing many rows at once, even if they are copied. Returns the size at
+    /// which this many registers stay in L2 cache.
+    pub fn for_operators(registers: usize) -> Self {
+        let most = match registers {
+            ..=16 => 16_384,
+            17..=64 => 4096,
+            _ => 1024,
+        };
+        Self { most, most_copied: most, long_span: most }
+    }
 
     /// Returns the size at which this many registers, and any copies, stay in L1 cache.
     pub fn for_registers(registers: usize) -> Self {

@@ -11,6 +11,8 @@ use super::registers::Register;
 use super::{Lane, Machine, Operand, Place, kernels};
 use crate::frame::{Mask, Vector};
 use crate::interp::{Cx, Enclosing, Scalar};
+use crate::logical::work;
+use crate::vector::held_lines;
 use crate::vector::ir::graph::Class;
 use crate::vector::ir::{Bulk, Fallback};
 
@@ -68,9 +70,8 @@ impl Machine<'_> {
         let outcome = cx.inside(&fallback.calls, |cx| match fallback.bulk(self.frame.distinct) {
             Some(bulk) => {
                 let values = args.iter().map(|&arg| self.pick(arg, active, count)).collect();
-                let values = cx.inside(&[fallback.node], |cx| {
-                    self.in_bulk(cx, fallback, bulk, values, active.map_or(count, <[_]>::len))
-                })?;
+                let values =
+                    self.in_bulk(cx, fallback, bulk, values, active.map_or(count, <[_]>::len))?;
                 self.put_all(&values, active);
                 Ok(())
             }
@@ -119,22 +120,31 @@ impl Machine<'_> {
         len: usize,
     ) -> Result<Vector, Limit> {
         let own = values.split_off(fallback.scalars);
+        let node = [fallback.node];
         match bulk {
-            Bulk::Aggregate { code, is_anchored_on_subject } => {
+            Bulk::Aggregate { code, .. } if !fallback.skips_memo(self.frame.distinct) => {
+                cx.inside(&node, |cx| code.remembered_for_rows(cx, values, len))
+            }
+            Bulk::Aggregate { code, is_anchored_on_subject, .. } => {
                 let are_disjoint = self.frame.distinct
                     && *is_anchored_on_subject
                     && code
                         .candidates
                         .as_ref()
                         .is_some_and(|it| it.are_disjoint(cx.state.schema()));
-                code.operator(cx).for_rows(
-                    cx,
-                    code,
-                    Enclosing { len, variables: values, draw: own, are_disjoint },
-                )
+                let rows = Enclosing { len, variables: values, draw: own, are_disjoint };
+                cx.inside(&node, |cx| code.operator(cx).for_rows(cx, code, rows))
             }
-            Bulk::HeldLines(code) => {
-                code.operator(cx).run(cx, code, own[0].words(), own[1].words()).map(Vector::Number)
+            Bulk::HeldLines(code) => cx.inside(&node, |cx| {
+                held_lines::totals(cx, code, own[0].words(), own[1].words()).map(Vector::Number)
+            }),
+            Bulk::Call(function) => {
+                cx.scratch.meter.charge_each(len, work::of_call(function))?;
+                cx.inside(&node, |cx| cx.services.call_for_rows(cx, function, own, len))
+            }
+            Bulk::Arms(arms) => {
+                let variables: Vec<_> = fallback.variables.iter().copied().zip(values).collect();
+                arms.run(cx, fallback.locals, &variables, own[0].words())
             }
         }
     }

@@ -1,9 +1,7 @@
 //! Lends each machine the parts of a column that hold its rows, so that threads can store in
 //! parallel.
 
-use std::sync::Arc;
-
-use ordain_world::Column;
+use ordain_world::{Column, Shared};
 use smallvec::SmallVec;
 
 /// Disjoint slices of a column in ascending order, each paired with the slot at which it starts.
@@ -62,14 +60,18 @@ impl<'a> Loan<'a> {
                 .into_iter()
                 .map(Self::Numbers)
                 .collect(),
-            Column::Word(values) => Extents::split(&mut Arc::make_mut(values)[..], cuts, machines)
-                .into_iter()
-                .map(Self::Words)
-                .collect(),
-            Column::Bool(values) => Extents::split(&mut Arc::make_mut(values)[..], cuts, machines)
-                .into_iter()
-                .map(Self::Bools)
-                .collect(),
+            Column::Word(values) => {
+                Extents::split(&mut Shared::make_mut(values)[..], cuts, machines)
+                    .into_iter()
+                    .map(Self::Words)
+                    .collect()
+            }
+            Column::Bool(values) => {
+                Extents::split(&mut Shared::make_mut(values)[..], cuts, machines)
+                    .into_iter()
+                    .map(Self::Bools)
+                    .collect()
+            }
             Column::Text(_)
             | Column::Flags(_)
             | Column::SparseNumbers(_)

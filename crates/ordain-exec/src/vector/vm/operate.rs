@@ -13,7 +13,7 @@ use super::batch::Batch;
 use super::registers::room;
 use super::{Condition, Instruction, Lane, Machine, Operand, Place, Work, kernels};
 use crate::frame::{Home, Vector};
-use crate::interp::Cx;
+use crate::interp::{Cx, access};
 use crate::vector::ir::graph::{Class, Level, Op, Pure};
 
 impl Machine<'_> {
@@ -119,6 +119,17 @@ impl Machine<'_> {
                 &mut register.lanes_mut()[..count],
                 f64::from,
             ),
+            Pure::Linking(link) => {
+                let (linking, targets) =
+                    (cx.state.count_linking(link), &words.slice(args[0])[..count]);
+                for (out, &target) in register.lanes_mut().iter_mut().zip(targets) {
+                    *out = if target == POISON {
+                        f64::NAN
+                    } else {
+                        access::count_of(&linking, target)
+                    };
+                }
+            }
             Pure::SubjectId(kind) => isa.run(
                 #[inline(always)]
                 || batch.load(|_| (cx.state.ids(kind), 0), register.lanes_mut(), f64::from),
@@ -153,6 +164,15 @@ impl Machine<'_> {
                 kernels::tainted(isa, word(0), number(1), out)
             }
             Pure::Taint => kernels::tainted(isa, word(0), word(1), out),
+            Pure::TextTest(field, ref text, negates) => {
+                let (texts, slots) =
+                    (cx.state.column(field).texts(), &words.slice(args[0])[..count]);
+                for (out, &slot) in register.lanes_mut().iter_mut().zip(slots) {
+                    *out = texts
+                        .get(slot as usize)
+                        .map_or(POISON, |own| ((own == text) != negates).into());
+                }
+            }
             Pure::Copy => kernels::copy(isa, word(0), out),
             Pure::Constant(bits) => out[0][0] = bits as u32,
             Pure::Find(kind, ref key, missing) => {

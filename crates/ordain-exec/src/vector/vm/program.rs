@@ -144,7 +144,7 @@ impl Program {
     pub fn aggregates(&self, distinct: bool) -> impl Iterator<Item = &AggregateCode> {
         self.fallbacks().filter_map(move |fallback| match fallback.bulk(distinct)? {
             Bulk::Aggregate { code, .. } => Some(&**code),
-            Bulk::HeldLines(_) => None,
+            Bulk::HeldLines(_) | Bulk::Call(_) | Bulk::Arms(_) => None,
         })
     }
 
@@ -152,9 +152,21 @@ impl Program {
     /// aggregates, and recomputing those in each thread would make the charged work depend on the
     /// thread count.
     pub fn may_share(&self, distinct: bool) -> bool {
-        self.fallbacks().all(|fallback| {
-            !fallback.holds_remembered
-                && (!fallback.is_remembered || fallback.bulk(distinct).is_some())
+        self.fallbacks().all(|fallback| !fallback.holds_remembered && fallback.skips_memo(distinct))
+    }
+
+    /// Returns whether the program may call the host other than in an aggregate.
+    pub fn may_call_host(&self) -> bool {
+        self.fallbacks()
+            .any(|it| !matches!(it.bulk(true), Some(Bulk::Aggregate { .. } | Bulk::HeldLines(_))))
+    }
+
+    /// Returns whether an operator is given a value for each row, and so gains from long batches.
+    pub fn has_bulk_of_rows(&self) -> bool {
+        self.body.iter().any(|Instruction { work, level }| {
+            let Work::Kernel { op: Op::Fallback(fallback), .. } = work else { return false };
+            *level == Level::Row
+                && fallback.bulk(true).is_some_and(|it| !matches!(it, Bulk::HeldLines(_)))
         })
     }
 

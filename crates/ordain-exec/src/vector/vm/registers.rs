@@ -14,7 +14,7 @@ use crate::frame::Mask;
 /// The spare lanes after a register's last lane, which let fixed-length copies overrun the end.
 const SLACK: usize = 2 * LANES;
 /// A thread pools at most `MOST_KEPT` workspaces, each with at most `MOST_KEPT_BYTES` of registers.
-const MOST_KEPT: usize = 4;
+const MOST_KEPT: usize = 6;
 const MOST_KEPT_BYTES: usize = 4 << 20;
 
 /// A value for each row of a batch. Its lanes start on a cache line.

@@ -1,0 +1,299 @@
+//! Runs a block for a few rows, each of which has its variables in a region of the row evaluator's
+//! stack. Each statement runs for all of them before the next starts, so the result and the work are
+//! those of a frame, which takes longer to build than a few rows take to run.
+
+use ordain_builtins::{Cause, Datum, Meter, NONE};
+use ordain_check::FieldId;
+use ordain_check::tree::Command;
+use ordain_syntax::{Span, with_stack};
+use smallvec::SmallVec;
+
+use super::{Runner, Stop, survivable};
+use crate::frame::{Failures, Frame, Vector};
+use crate::interp::{Regions, Scratch, overwrite};
+use crate::ops::{self, Projection};
+use crate::physical::{Block, Eval, Op, Scope, Stmt, Store};
+
+/// The most rows that can run in lockstep.
+pub const MOST_ROWS: usize = u32::BITS as usize;
+
+#[derive(Clone, Copy)]
+struct Few {
+    regions: Regions,
+    /// A bit for each row that is running.
+    running: u32,
+}
+
+/// A row, with the values of a statement's operands.
+type Operands<const N: usize> = (usize, [Datum; N]);
+
+impl Few {
+    fn rows(self) -> impl Iterator<Item = usize> + Clone {
+        let rest = |&bits: &u32| Some(bits & bits.wrapping_sub(1));
+        let bits = std::iter::successors(Some(self.running), rest).take_while(|&bits| bits != 0);
+        bits.map(|bits| bits.trailing_zeros() as usize)
+    }
+}
+
+/// Returns whether a block can run in lockstep. Only a frame follows what is destroyed and spawned.
+pub fn is_possible(block: &Block) -> bool {
+    let is_simple = |stmt: &Stmt| !stmt.destroys && !matches!(stmt.op, Op::Spawn(_, Some(_)));
+    block.enclosing.is_empty() && block.held.is_empty() && block.stmts.iter().all(is_simple)
+}
+
+impl Runner<'_> {
+    /// Runs a block for a frame of few rows in the defined order.
+    pub(super) fn frame_in_lockstep(&mut self, block: &Block, frame: &Frame) -> Result<(), Stop> {
+        let homes = frame.all_homes();
+        self.in_lockstep(block, frame.rows.all(), |scratch, row| scratch.load(&homes, row))
+    }
+
+    /// Runs a scope over a short list for the current row.
+    pub(super) fn list_in_lockstep(
+        &mut self,
+        span: Span,
+        scope: &Scope,
+        list: &[Datum],
+    ) -> Result<(), Stop> {
+        self.session.scratch.meter.charge_each(list.len(), Meter::ELEMENT)?;
+        let bind = |scratch: &mut Scratch, index: usize| {
+            scratch.set(scope.index, Datum::Number(index as f64));
+            scratch.set_copy(scope.element, &list[index]);
+        };
+        let is_there = |&index: &usize| scope.ty.kind().is_none() || list[index].word() != NONE;
+        let mut chosen = SmallVec::<[usize; MOST_ROWS]>::new();
+        for index in (0..list.len()).filter(is_there) {
+            if let Some(filter) = &scope.filter {
+                self.charge(filter.expr.cost.steps.into())?;
+                bind(&mut self.session.scratch, index);
+                if !matches!(self.value(&scope.body, span, filter)?, Some(Datum::Word(1))) {
+                    continue;
+                }
+            }
+            chosen.push(index);
+        }
+        self.charge_block(&scope.body, chosen.len())?;
+        let outer = self.session.scratch.region();
+        self.in_lockstep(&scope.body, chosen.into_iter(), |scratch, index| {
+            scope.captures.keys().for_each(|&local| scratch.copy_from(outer, local));
+            bind(scratch, index);
+        })
+    }
+
+    /// `load` sets the variables of one of `rows`.
+    #[inline]
+    fn in_lockstep<T>(
+        &mut self,
+        block: &Block,
+        rows: impl ExactSizeIterator<Item = T>,
+        load: impl Fn(&mut Scratch, T),
+    ) -> Result<(), Stop> {
+        let scratch = &mut self.session.scratch;
+        let running = ((1_u64 << rows.len()) - 1) as u32;
+        let (before, regions) = scratch.enter_rows(block.owner.locals, rows.len());
+        for (at, row) in rows.enumerate() {
+            scratch.select(regions, Some(at));
+            load(scratch, row);
+        }
+        let outcome = self.block_few(block, Few { regions, running });
+        self.session.scratch.leave(before);
+        outcome
+    }
+
+    fn block_few(&mut self, block: &Block, mut few: Few) -> Result<(), Stop> {
+        if few.running.is_power_of_two() {
+            self.select(few, few.running.trailing_zeros() as usize);
+            return self.block_one(block, None);
+        }
+        for stmt in &block.stmts {
+            if few.running == 0 {
+                break;
+            }
+            self.session.scratch.memo.clear();
+            self.as_statement(&block.owner, stmt.span, |runner| {
+                let outcome = with_stack(|| runner.stmt_few(block, stmt, &mut few));
+                runner.observe_stmt(block, stmt.span);
+                outcome
+            })?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn select(&mut self, few: Few, row: usize) {
+        self.session.scratch.select(few.regions, Some(row));
+    }
+
+    fn stmt_few(&mut self, block: &Block, stmt: &Stmt, few: &mut Few) -> Result<(), Stop> {
+        match &stmt.op {
+            Op::Let(local, value) => {
+                for row in few.rows() {
+                    self.select(*few, row);
+                    match self.value(block, stmt.span, value)? {
+                        Some(value) => self.session.scratch.set(*local, value),
+                        None => few.running &= !(1 << row),
+                    }
+                }
+                Ok(())
+            }
+            Op::Store(store) if !store.is_watched => self.store_few(block, stmt.span, store, *few),
+            Op::Command(command @ Command::Transfer(fields), args)
+                if !self.is_command_watched(*command) =>
+            {
+                self.transfer_few(block, stmt.span, *fields, args, *few)
+            }
+            Op::If { arms, otherwise }
+                if is_possible(otherwise) && arms.iter().all(|(_, body)| is_possible(body)) =>
+            {
+                self.branch_few(block, arms, otherwise, *few)
+            }
+            Op::Store(_)
+            | Op::If { .. }
+            | Op::Repeat { .. }
+            | Op::Scope(_)
+            | Op::Call(..)
+            | Op::Spawn(..)
+            | Op::Destroy(..)
+            | Op::Message(..)
+            | Op::Command(..)
+            | Op::Dispatch(..) => {
+                let regions = few.rows().map(|row| few.regions.of(row));
+                let mut frame =
+                    self.frame_of_regions(block, stmt, &SmallVec::<[_; 8]>::from_iter(regions));
+                // A frame loads its rows into the current region, so it needs one of its own.
+                self.session.scratch.select(few.regions, None);
+                self.stmt(block, stmt, &mut frame)
+            }
+        }
+    }
+
+    fn branch_few(
+        &mut self,
+        block: &Block,
+        arms: &[(Eval, Block)],
+        otherwise: &Block,
+        mut rest: Few,
+    ) -> Result<(), Stop> {
+        let mut chosen = SmallVec::<[u32; 8]>::new();
+        for (condition, _) in arms {
+            let (mut passed, mut failed) = (0, 0);
+            for row in rest.rows() {
+                self.select(rest, row);
+                match self.value(block, condition.expr.span, condition)? {
+                    Some(Datum::Word(0)) => failed |= 1 << row,
+                    Some(_) => passed |= 1 << row,
+                    None => {}
+                }
+            }
+            chosen.push(passed);
+            rest.running = failed;
+        }
+        for ((_, body), running) in arms.iter().zip(chosen) {
+            self.block_few(body, Few { running, ..rest })?;
+        }
+        self.block_few(otherwise, rest)
+    }
+
+    fn store_few(
+        &mut self,
+        block: &Block,
+        span: Span,
+        store: &Store,
+        few: Few,
+    ) -> Result<(), Stop> {
+        let (sound, mut failures) = self.operands_of::<3>(few, store.evals())?;
+        let cell = |(_, [entity, _, key]): &Operands<3>| (entity.word(), key.word());
+        let are_apart =
+            (1..sound.len()).all(|at| sound[..at].iter().all(|it| cell(it) != cell(&sound[at])));
+        if are_apart && self.state.is_plain_number(store.field) {
+            for (row, [entity, value, key]) in &sound {
+                let column = match store.key {
+                    Some(_) => self.state.schema().column_at(store.field, key.word()),
+                    None => Some(store.field),
+                };
+                if let Err(cause) = self.store_alone(store, column, entity.word(), value.number()) {
+                    failures.note(*row, 1, cause);
+                }
+            }
+        } else {
+            let values = store.evals().enumerate().map(|(at, eval)| {
+                Vector::of(&eval.expr.ty, sound.iter().map(|(_, operands)| operands[at].clone()))
+            });
+            let operands = Projection { values: values.collect(), ..Projection::default() };
+            let refused = ops::store_by_rows(&mut self.writer(), store, false, operands)?;
+            if let Some((at, cause)) = refused.first {
+                failures.note(sound[at].0, refused.count, cause);
+            }
+        }
+        self.report_few(block, span, few, failures);
+        Ok(())
+    }
+
+    fn transfer_few(
+        &mut self,
+        block: &Block,
+        span: Span,
+        fields: [FieldId; 2],
+        args: &[Eval],
+        few: Few,
+    ) -> Result<(), Stop> {
+        let (sound, mut failures) = self.operands_of::<9>(few, args.iter())?;
+        for (row, values) in &sound {
+            if let Err(cause) = self.transfer(fields, values) {
+                failures.note(*row, 1, survivable(cause)?);
+            }
+        }
+        self.report_few(block, span, few, failures);
+        Ok(())
+    }
+
+    /// Computes up to `N` operands for each row. Returns the rows in which none faults, and the faults.
+    #[inline(always)]
+    fn operands_of<'e, const N: usize>(
+        &mut self,
+        few: Few,
+        evals: impl Iterator<Item = &'e Eval> + Clone,
+    ) -> Result<(Vec<Operands<N>>, Failures), Stop> {
+        let (mut sound, mut failures) =
+            (Vec::with_capacity(few.running.count_ones() as usize), Failures::default());
+        for row in few.rows() {
+            self.select(few, row);
+            sound.push((row, [const { Datum::Word(0) }; N]));
+            let (mut cx, mut fault, last) = (self.cx(), None, sound.len() - 1);
+            for (operand, eval) in sound[last].1.iter_mut().zip(evals.clone()) {
+                match eval.datum(&mut cx) {
+                    Ok(value) => overwrite(operand, value),
+                    Err(failed) => _ = fault.get_or_insert(survivable(cx.cause(failed))?),
+                }
+            }
+            if let Some(cause) = fault {
+                sound.pop();
+                failures.note(row, 1, cause);
+            }
+        }
+        Ok((sound, failures))
+    }
+
+    #[inline]
+    fn report_few(&mut self, block: &Block, span: Span, few: Few, failures: Failures) {
+        if let Some((row, cause)) = failures.first {
+            self.select(few, row);
+            self.record_for_row(block, span, failures.count, cause);
+        }
+    }
+
+    /// Stores into a cell that no other row stores into.
+    #[inline]
+    fn store_alone(
+        &mut self,
+        store: &Store,
+        column: Option<FieldId>,
+        slot: u32,
+        value: f64,
+    ) -> Result<(), Cause> {
+        let column = column.filter(|_| slot != NONE).ok_or(Cause::WriteThroughNone)?;
+        let old = self.state.column(column).numbers()[slot as usize];
+        let new = store.op.map_or(Ok(value), |op| op.checked(old, value))?;
+        self.state.put_number(column, store.constraint, slot, new)
+    }
+}
