@@ -98,7 +98,8 @@ impl State {
         bucket.sifted.get_or_init(|| self.sifted(field, [(key, bucket)]))
     }
 
-    /// Returns a function that counts the entities whose `link` points to a target, in constant time.
+    /// Returns a function that counts the entities whose `link` points to a target. Once the index
+    /// is built, each count takes constant time.
     #[inline(always)]
     pub fn count_linking(&self, link: FieldId) -> impl Fn(u32) -> usize {
         let family = self.family(self.schema[link].kind);
@@ -234,11 +235,15 @@ impl State {
     /// Removes an entity from the bucket for `value`, because it was destroyed, has a new value, or
     /// is about to change its parent.
     pub(crate) fn leave_index(&mut self, field: FieldId, slot: u32, value: &Datum) {
-        if !self.is_indexed(field) {
-            return;
+        if self.is_indexed(field) {
+            let key = self.bucket_key(field, value.clone());
+            self.leave_bucket(field, slot, &key);
+            self.tidy_bucket(field, &key, slot);
         }
-        let key = self.bucket_key(field, value.clone());
-        let place = self.place_in_bucket(field, &key, slot);
+    }
+
+    fn leave_bucket(&mut self, field: FieldId, slot: u32, key: &Datum) {
+        let place = self.place_in_bucket(field, key, slot);
         let Some(buckets) = self.buckets_mut(field) else { return };
         let bucket = buckets.entry(key.clone());
         bucket.begin_change();
@@ -247,16 +252,21 @@ impl State {
             Some(_) => {}
             None => bucket.left += 1,
         }
-        if bucket.left * 2 > bucket.slots.len() {
-            let stale = std::mem::take(bucket);
-            let mut slots = self.sifted(field, [(&key, &stale)]);
-            slots.retain(|&other| other != slot);
-            if let Some(buckets) = self.buckets_mut(field) {
-                buckets.entry(key.clone()).slots = slots.into();
-            }
-        }
+        buckets.drop_if_empty(key);
+    }
+
+    /// Rebuilds a bucket if most of its entries are stale. `leaving` has left the bucket, although
+    /// its field may not show that yet.
+    fn tidy_bucket(&mut self, field: FieldId, key: &Datum, leaving: u32) {
+        let bucket = self.buckets(field).get(key);
+        let Some(stale) = bucket.filter(|bucket| bucket.left * 2 > bucket.slots.len()) else {
+            return;
+        };
+        let mut slots = self.sifted(field, [(key, stale)]);
+        slots.retain(|&other| other != leaving);
         if let Some(buckets) = self.buckets_mut(field) {
-            buckets.drop_if_empty(&key);
+            *buckets.entry(key.clone()) = Bucket { slots: slots.into(), ..Bucket::default() };
+            buckets.drop_if_empty(key);
         }
     }
 
@@ -265,24 +275,18 @@ impl State {
     pub(crate) fn take_out_of_indexes(
         &mut self,
         kind: KindId,
-        slots: impl ExactSizeIterator<Item = u32> + Clone,
+        slots: impl Iterator<Item = u32> + Clone,
     ) -> Vec<FieldId> {
         let mut fields = self.schema[kind].fields.clone();
         fields.retain(|&field| self.is_indexed(field));
         for &field in &fields {
-            // Rebuilding a large bucket during the removals would restore the entities that were
-            // already removed, so such an index is dropped instead.
-            let is_simple = |slot| {
-                let key = self.bucket_key(field, self.get(field, slot).unwrap_or_default());
-                let bucket = self.buckets(field).get(&key);
-                bucket.is_none_or(|bucket| bucket.sorted_for(slots.len()).is_some())
+            let key_of = |state: &Self, slot| {
+                state.bucket_key(field, state.get(field, slot).unwrap_or_default())
             };
-            if slots.len() > 1 && !slots.clone().all(is_simple) {
-                self.indexes[field.index()] = Index::default();
-            }
-            for slot in slots.clone() {
-                self.leave_index(field, slot, &self.get(field, slot).unwrap_or_default());
-            }
+            // Rebuilding a bucket during the removals would restore the entities that were already
+            // removed, so that comes first.
+            slots.clone().for_each(|slot| self.tidy_bucket(field, &key_of(self, slot), NONE));
+            slots.clone().for_each(|slot| self.leave_bucket(field, slot, &key_of(self, slot)));
         }
         fields
     }

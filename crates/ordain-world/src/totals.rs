@@ -5,6 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// The bits of a total that is not known. They are a NaN that no operation makes.
 const UNKNOWN: u64 = u64::MAX;
+/// The upper bits of a total that faults, which are another such NaN. The item is in the lower ones.
+const FAULT: u64 = 0xffff_fffe << 32;
 
 /// The cells are atomic, as threads fill them while they share the world. Any two that race store
 /// the same value.
@@ -22,16 +24,21 @@ impl Totals {
     }
 
     /// Returns one of the totals of a row, or `None` if `slot` is out of range, as that of an empty
-    /// link is. `compute` is called if the total is not known.
+    /// link is. `compute` is called if the total is not known. An `Err` has the item that faults.
     #[inline(always)]
-    pub fn get(&self, slot: u32, index: usize, compute: impl FnOnce() -> f64) -> Option<f64> {
+    pub fn get(
+        &self,
+        slot: u32,
+        index: usize,
+        compute: impl FnOnce() -> Result<f64, u32>,
+    ) -> Option<Result<f64, u32>> {
         let cell = self.cells.get((slot as usize).checked_mul(self.per_row)? + index)?;
         let mut bits = cell.load(Relaxed);
         if bits == UNKNOWN {
-            bits = compute().to_bits();
+            bits = compute().map_or_else(|item| FAULT | u64::from(item), f64::to_bits);
             cell.store(bits, Relaxed);
         }
-        Some(f64::from_bits(bits))
+        Some(if bits >= FAULT { Err(bits as u32) } else { Ok(f64::from_bits(bits)) })
     }
 
     pub(crate) fn forget(&mut self, slot: u32) {

@@ -11,6 +11,9 @@ use crate::{FieldId, Type};
 
 /// How many times more a node costs in the row evaluator than in the batch evaluator.
 pub const ROW_FACTOR: u32 = 6;
+/// The same for the arm of a large switch and the body of a large function. They run in batches, but
+/// only where enough rows reach them.
+const APART_FACTOR: u32 = 2;
 
 /// A function of at most this many nodes is charged as part of its caller. A larger one is charged
 /// when it is called, so that an exponentially growing call tree costs nothing until it runs.
@@ -150,6 +153,7 @@ impl Cost {
         if !cost.in_lanes {
             // The row evaluator runs this node's children too. Those that could run in lanes were
             // priced at the batch rate, so add the row rate for them.
+            cost.in_lanes = ty.is_scalar() && kind.may_run_apart();
             own = own.max(1).saturating_mul(ROW_FACTOR);
             let mut size = 0_u32;
             kind.each_child(&mut |child| {
@@ -159,11 +163,13 @@ impl Cost {
             });
             // Only one arm of a switch runs, so do not charge for them all.
             let size = if let ExprKind::Switch(_) = kind { size.min(cost.size) } else { size };
-            own = own.saturating_add(size.saturating_mul(ROW_FACTOR));
+            own = own.saturating_add(size.saturating_mul(if cost.in_lanes {
+                APART_FACTOR
+            } else {
+                ROW_FACTOR
+            }));
         }
         cost.steps = cost.steps.saturating_add(own);
-        // Few rows may take each arm, so such a node keeps the price of the row evaluator.
-        cost.in_lanes = cost.in_lanes || ty.is_scalar() && kind.may_run_apart();
         cost
     }
 
@@ -265,6 +271,16 @@ impl Switch {
 }
 
 impl Function {
+    /// Returns the steps that are charged when the function is called, and not with its caller.
+    pub fn steps_of_call(&self) -> u64 {
+        let Cost { steps, size, in_lanes, .. } = self.body.cost;
+        match in_lanes {
+            _ if self.is_inlined() => 0,
+            true => u64::from(steps) + u64::from(size) * u64::from(APART_FACTOR),
+            false => self.body.row_steps(),
+        }
+    }
+
     pub fn is_inlined(&self) -> bool {
         self.body.cost.size <= INLINE_SIZE
     }

@@ -18,10 +18,10 @@ use crate::{Collection, FieldId, KindId, Schema, Type};
 /// each combination of own arguments, so this limit bounds the work.
 const MOST_OWN_ARGUMENTS: usize = 3;
 
-/// Routes that leave the own entities are followed for at most this many hops, and into at most
-/// `MOST_FOLLOWED_CALLS` bodies, as each set of routes is another analysis of a body.
+/// The most hops of a route that leaves the own entities.
 const MOST_HOPS: usize = 6;
-const MOST_FOLLOWED_CALLS: usize = 20_000;
+/// The most routes to one field, and the most ways in which one body is analysed for its routes.
+const MOST_ROUTES: usize = 8;
 
 /// The route to the entity in each variable, where it is known.
 type Own = BTreeMap<Local, Route>;
@@ -246,6 +246,14 @@ impl Footprint {
 
     fn call(&mut self, schema: &Schema, function: &Function, args: &[Expr], own: &Own) {
         let mut params = self.params(args, own);
+        let visits = self.visited_functions.range((function.index, Own::new())..);
+        let visits = visits.take_while(|(index, _)| *index == function.index);
+        if self.follows_routes
+            && visits.take(MOST_ROUTES).count() == MOST_ROUTES
+            && !self.visited_functions.contains(&(function.index, params.clone()))
+        {
+            params.clear();
+        }
         if self.visited_functions.insert((function.index, params.clone())) {
             with_stack(|| self.expr(schema, &function.body, &mut params));
         }
@@ -281,7 +289,7 @@ impl Footprint {
                 self.read([set], start);
                 return None;
             }
-            // Nor does a spawn give any entity a new ancestor.
+            // A spawn gives no entity a new ancestor, so the kind does not count as read.
             Among::Ancestors(_) => {
                 for (kind, link) in parent_links(schema, from) {
                     self.other_reads.insert(link);
@@ -314,7 +322,11 @@ impl Footprint {
             if is_own { &mut self.own_reads } else { &mut self.other_reads }.insert(field);
             if self.follows_routes {
                 match (self.routes.entry(field).or_insert(Some(BTreeSet::new())), &route) {
-                    (Some(known), Some(route)) => _ = known.insert(route.clone()),
+                    (Some(known), Some(route))
+                        if known.len() < MOST_ROUTES || known.contains(route) =>
+                    {
+                        known.insert(route.clone());
+                    }
                     (known, _) => *known = None,
                 }
             }
@@ -341,10 +353,7 @@ impl Footprint {
     /// Returns the routes to the parameters of a call.
     fn params(&self, args: &[Expr], own: &Own) -> Own {
         let params = (0..).map(Local).zip(args).take(MOST_OWN_ARGUMENTS);
-        let may_vary = self.visited_functions.len() < MOST_FOLLOWED_CALLS;
         let routes = params.filter_map(|(param, arg)| Some((param, self.route(arg, own)?)));
-        let routes =
-            routes.filter(|(_, route)| may_vary || !self.follows_routes || route.is_empty());
         // Without routes, all own entities are alike, and a body is analysed once for them.
         routes
             .map(|(param, route)| (param, if self.follows_routes { route } else { Route::new() }))

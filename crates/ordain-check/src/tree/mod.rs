@@ -235,7 +235,7 @@ pub struct Aggregate {
     /// The outer values that determine the result and serve as its cache key, or `None` if the
     /// result is not worth caching.
     pub inputs: Option<Vec<Expr>>,
-    /// The text of a search in an action. The action's requirements, weight and body each have a
+    /// The text of a search or a reduction in an action. The action's requirements, weight and body each have a
     /// copy of it, and the copies share their cached results.
     pub shared_text: Option<Span>,
     /// If this only counts the entities whose link points to one entity: that link. The world knows
@@ -299,7 +299,7 @@ pub struct Probe {
 }
 
 /// The condition that a probe stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ProbeTest {
     /// `field == value`
     Equal,
@@ -307,8 +307,8 @@ pub enum ProbeTest {
     InSet(FieldId),
     /// `field in value`
     InList,
-    /// `field.other == value`, with that other field.
-    Through(FieldId),
+    /// `field.a.b == value`, with those further links.
+    Through(Box<[FieldId]>),
 }
 
 impl ExprKind {
@@ -407,12 +407,12 @@ impl Selection {
         };
         let filter = self.filter.as_ref().filter(|_| !probe.is_guarded)?;
         let mut parts: Vec<_> = filter.conjuncts().collect();
-        let at = parts.iter().position(|part| match (&part.kind, probe.test) {
+        let at = parts.iter().position(|part| match (&part.kind, &probe.test) {
             (ExprKind::Compare(Compare::Eq, pair), ProbeTest::Equal) => {
                 is_probed(&pair[0], &pair[1]) || is_probed(&pair[1], &pair[0])
             }
             (ExprKind::Access(Access::Contains, set, args), ProbeTest::InSet(probed)) => {
-                *set == probed && is_probed(&args[1], &args[0])
+                set == probed && is_probed(&args[1], &args[0])
             }
             _ => false,
         })?;

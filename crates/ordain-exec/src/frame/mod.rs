@@ -4,6 +4,7 @@
 //! it holds the enclosing variables that its block reads, once for each enclosing row.
 
 mod failures;
+mod grouping;
 mod mask;
 mod rows;
 mod scan_cache;
@@ -11,6 +12,7 @@ mod tally;
 mod vector;
 
 pub use failures::Failures;
+pub use grouping::sorted_by_key;
 pub use mask::{Faulted, Mask};
 pub use rows::{Row, Rows, Slots, SpanBuilder};
 pub use scan_cache::{ScanCache, Scanned};

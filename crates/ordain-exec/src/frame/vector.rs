@@ -29,6 +29,14 @@ impl Vector {
         vector
     }
 
+    pub fn repeated(ty: &Type, value: &Datum, len: usize) -> Self {
+        match ty.repr() {
+            Repr::Number => Self::Number(vec![value.number(); len]),
+            Repr::Word => Self::Word(vec![value.word(); len]),
+            Repr::Other => Self::Other(vec![value.clone(); len]),
+        }
+    }
+
     pub fn poisoned(ty: &Type, len: usize) -> Self {
         if *ty == Type::Number {
             Self::Number(vec![f64::NAN; len])

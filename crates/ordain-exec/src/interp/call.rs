@@ -13,7 +13,6 @@ use super::code::{Form, code};
 use super::compile::Compiler;
 use super::operand::{AnyOperand, Operand};
 use super::{Code, Cx, Failed, NodeId, Scalar, access};
-use crate::logical::work;
 use crate::value::Value;
 
 /// The arguments of a call.
@@ -160,7 +159,7 @@ pub fn function<T: Form>(with: Compiler, node: NodeId, function: &Function, args
     }
     .clone();
     let (args, locals) = (Arguments::new(with, args), function.header.locals);
-    let steps = work::of_call(function);
+    let steps = function.steps_of_call();
     let line = function.header.line.map(|_| function.index as u32);
     if steps == 0 && function.body.cost.remembered == 0 {
         // There is nothing to charge, and no aggregate needs the call in its path.

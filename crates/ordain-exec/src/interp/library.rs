@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use ordain_builtins::Meter;
+use ordain_builtins::{Cause, Meter};
 use ordain_check::tree::{Action, Function};
 use ordain_check::{KindId, Program};
 use ordain_syntax::{Source, Span};
@@ -22,6 +22,8 @@ pub struct Library {
     pub(super) kinds_by_tag: Map<u32, KindId>,
 }
 
+type Amounts = Box<[Result<f64, Cause>]>;
+
 /// What has been made from one function.
 #[derive(Default)]
 struct Compiled {
@@ -29,7 +31,7 @@ struct Compiled {
     traced: OnceLock<Arc<Code>>,
     reasons: OnceLock<Box<Reasons>>,
     /// For a function that gives the amount of an item, its value for each item.
-    amounts: OnceLock<Box<[f64]>>,
+    amounts: OnceLock<Amounts>,
     /// For the `can` of an action, the loops over that action's offers.
     action: OnceLock<Box<ActionCode>>,
 }
@@ -83,8 +85,8 @@ impl Library {
     pub(super) fn amounts_of_items(
         &self,
         function: &Function,
-        compute: impl FnOnce() -> Box<[f64]>,
-    ) -> &[f64] {
+        compute: impl FnOnce() -> Amounts,
+    ) -> &[Result<f64, Cause>] {
         self.functions[function.index].amounts.get_or_init(compute)
     }
 

@@ -60,7 +60,7 @@ impl Candidates {
             anchor,
             way,
             probed: entities.probe.as_ref().and_then(|probe| probe.field),
-            test: entities.probe.as_ref().map_or(ProbeTest::Equal, |probe| probe.test),
+            test: entities.probe.as_ref().map_or(ProbeTest::Equal, |probe| probe.test.clone()),
             is_guarded: entities.probe.as_ref().is_some_and(|probe| probe.is_guarded),
         }
     }
@@ -170,62 +170,59 @@ impl Candidates {
     /// random accesses.
     #[inline]
     fn look_up(&self, state: &State, value: &Datum, runs: &mut Runs) -> usize {
-        match (self.test, self.probed) {
+        match (&self.test, self.probed) {
             (ProbeTest::Equal, _) | (_, None) => {
                 self.matching(state, value, runs);
                 runs.len()
             }
-            (ProbeTest::InSet(set), Some(link)) => {
+            (&ProbeTest::InSet(set), Some(link)) => {
                 // A set is in the order of its members' ids, and so are their children.
                 let targets = state.column(set).word_lists().list(value.word());
                 state.linking_to_any(link, targets, runs);
                 targets.len() + runs.len()
             }
             (ProbeTest::InList, Some(link)) => {
-                let targets = value.list().iter().map(Datum::word);
-                self.linking_to_few(state, link, targets.len(), || targets.collect(), runs)
+                let targets = (value.list().len() <= self.most_found(state))
+                    .then(|| value.list().iter().map(Datum::word));
+                self.linking_or_all(state, link, targets.map(Vec::from_iter), runs)
             }
-            (ProbeTest::Through(other), Some(link)) => {
-                // An empty link makes the test fault, so those that have one stay candidates.
-                let targets = || {
-                    let mut found = Runs::default();
-                    state.matching(other, value, &mut found);
-                    found.slots().chain([NONE]).collect()
-                };
-                self.linking_to_few(state, link, state.count_matching(other, value), targets, runs)
+            (ProbeTest::Through(links), Some(link)) => {
+                let (targets, passed) =
+                    leading_to(state, links, value.word(), self.most_found(state));
+                passed + self.linking_or_all(state, link, targets, runs)
             }
         }
     }
 
-    /// Adds the entities whose `link` points to one of `count` targets, or else all of the kind, if
-    /// so many do that a scan is quicker. Returns the number of random accesses.
+    /// Returns the number of entities beyond which scanning the kind is quicker than looking them up.
+    fn most_found(&self, state: &State) -> usize {
+        state.count(self.kind) / 4
+    }
+
+    /// Adds the entities whose `link` points to one of `targets`, or else all of the kind, if there are
+    /// too many. Returns the number of random accesses.
     #[inline(never)]
-    fn linking_to_few(
+    fn linking_or_all(
         &self,
         state: &State,
         link: FieldId,
-        count: usize,
-        targets: impl FnOnce() -> Vec<u32>,
+        targets: Option<Vec<u32>>,
         runs: &mut Runs,
     ) -> usize {
-        /// A look-up costs as much as scanning this many entities.
-        const SCANNED: usize = 4;
-        let most = state.count(self.kind) / SCANNED;
-        if count > most {
-            state.all(self.kind).ranges().iter().for_each(|slots| runs.push(slots.clone()));
-            return 0;
+        let count = targets.as_ref().map_or(0, Vec::len);
+        if let Some(mut targets) = targets {
+            let ids = state.schema()[link].ty.kind().map_or(&[][..], |kind| state.ids(kind));
+            let linking = state.count_linking(link);
+            targets.retain(|&target| linking(target) > 0);
+            targets.sort_unstable_by_key(|&target| ids.get(target as usize));
+            targets.dedup();
+            if targets.iter().copied().map(linking).sum::<usize>() <= self.most_found(state) {
+                state.linking_to_any(link, &targets, runs);
+                return count + runs.len();
+            }
         }
-        let (mut targets, linking) = (targets(), state.count_linking(link));
-        targets.retain(|&target| linking(target) > 0);
-        let ids = state.schema()[link].ty.kind().map_or(&[][..], |kind| state.ids(kind));
-        targets.sort_unstable_by_key(|&target| ids.get(target as usize));
-        targets.dedup();
-        if targets.iter().copied().map(linking).sum::<usize>() > most {
-            state.all(self.kind).ranges().iter().for_each(|slots| runs.push(slots.clone()));
-            return count;
-        }
-        state.linking_to_any(link, &targets, runs);
-        count + runs.len()
+        state.all(self.kind).ranges().iter().for_each(|slots| runs.push(slots.clone()));
+        count
     }
 
     fn matching(&self, state: &State, value: &Datum, runs: &mut Runs) {
@@ -272,6 +269,27 @@ impl Candidates {
             }),
         }
     }
+}
+
+/// Returns the entities from which `links` lead to `end`, unless there are more than `most` at some step,
+/// and the number of random accesses. A test faults at an empty link, so that leads to any end.
+fn leading_to(
+    state: &State,
+    links: &[FieldId],
+    end: u32,
+    most: usize,
+) -> (Option<Vec<u32>>, usize) {
+    let (mut targets, mut passed) = (vec![end], 0);
+    for &link in links.iter().rev() {
+        passed += targets.len();
+        if targets.iter().copied().map(state.count_linking(link)).sum::<usize>() > most {
+            return (None, passed);
+        }
+        let mut found = Runs::default();
+        targets.iter().for_each(|&target| state.matching(link, &Datum::Word(target), &mut found));
+        targets = found.slots().chain([NONE]).collect();
+    }
+    (Some(targets), passed)
 }
 
 #[inline]

@@ -49,7 +49,7 @@ pub const COPIED_ELEMENT: u64 = 32;
 /// The price of comparing a value with its bounds.
 pub const BOUND: u64 = 4;
 /// The price of one random draw in the lottery that picks the entities for an event.
-pub const LOTTERY_DRAW: u64 = 40;
+pub const LOTTERY_DRAW: u64 = 80;
 /// The price of an entity's turn in a `take`, and of trying one value of an action's parameter.
 pub const TURN: u64 = 64;
 pub const OFFER: u64 = 8;
@@ -196,11 +196,6 @@ pub fn spawning(schema: &Schema, kind: KindId) -> u64 {
 /// The steps of testing one candidate of a scope.
 pub fn of_candidate(scope: &Scope) -> u64 {
     2 + scope.filter.as_ref().map_or(0, |filter| u64::from(filter.cost.steps))
-}
-
-/// Returns the steps that are charged when a function is called, and not with its caller.
-pub fn of_call(function: &Function) -> u64 {
-    if function.is_inlined() { 0 } else { function.body.row_steps() }
 }
 
 /// Returns the steps of looking up and running one line of a modifier.

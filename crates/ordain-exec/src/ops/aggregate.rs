@@ -10,6 +10,7 @@ use ordain_check::Type;
 use ordain_check::tree::Aggregate;
 
 use super::draw::weighted_place;
+use super::filter::{estimate_holding, holding};
 use super::reduce::{Reduction, Results};
 use super::scan::{Probe, Scanner, counts_up};
 use super::table_sums::{sum_columns, sum_members, sweep_table};
@@ -133,6 +134,27 @@ impl Aggregator {
     /// Returns the result for each non-empty group of `frame`. For a random draw, `draw` holds the
     /// values of [`Enclosing::draw`]; if it is empty, the elements are only listed.
     fn reduce(&self, cx: &mut Cx, frame: &Frame, draw: &[Vector]) -> Result<Results, Limit> {
+        let screen = choose::screen(cx, &self.tree, self.elements(cx), frame, estimate_holding);
+        let Some(screen) = screen else { return self.reduce_all(cx, frame, draw) };
+        let (mut holds, faulted) = holding(cx, screen, frame)?;
+        faulted.into_iter().for_each(|row| holds.insert(row as usize));
+        let mut kept = frame.clone();
+        kept.restrict(cx.options.isa, holds);
+        kept.compact(cx.options.isa);
+        let mut results = Results::of_nothing(self.tree.fold, frame.rows.ends.len());
+        if !kept.is_empty() {
+            // The groups that are left are in the same order, so each is the next with its enclosing row.
+            let mut groups = (0..).zip(&frame.rows.outers);
+            let place = |outer| groups.find(|&(_, own)| own == outer).map_or(0, |(group, _)| group);
+            let places: Vec<_> = kept.rows.outers.iter().map(place).collect();
+            let own = self.reduce_all(cx, &kept, draw)?;
+            results.place(&own, &places);
+            (results.drawn, results.weights) = (own.drawn, own.weights);
+        }
+        Ok(results)
+    }
+
+    fn reduce_all(&self, cx: &mut Cx, frame: &Frame, draw: &[Vector]) -> Result<Results, Limit> {
         let elements = self.elements(cx);
         let (fold, shares) = (self.tree.fold, choose::shares(cx, &elements.program, frame));
         match choose::reduction(cx, &self.tree, elements, &frame.rows, shares) {

@@ -10,7 +10,7 @@ use crate::frame::{Failures, Frame, Mask, Rows};
 use crate::interp::Cx;
 use crate::physical::Eval;
 use crate::physical::choose::{self, Filter};
-use crate::vector::Machine;
+use crate::vector::{Machine, Program};
 
 pub struct Filtered {
     passed: Passed,
@@ -43,26 +43,11 @@ pub fn filter(
             faulted: Vec::new(),
         });
     }
-    let mut holds = Mask::none(frame.len());
-    let faulted = if method == Filter::ByRows {
+    let (holds, faulted) = if method == Filter::ByRows {
         let (values, faulted) = by_rows(cx, condition, frame)?;
-        let rows = values.words().iter().enumerate();
-        rows.filter(|&(_, &word)| word == 1).for_each(|(row, _)| holds.insert(row));
-        faulted
+        (Mask::of_each(frame.len(), |row| values.words()[row] == 1), faulted)
     } else {
-        let program = condition.program(cx.library, frame.layout);
-        let start = |rows: Range<usize>| (rows.start, Mask::none(rows.len()));
-        let take = |machine: &Machine, (first, holds): &mut (usize, Mask)| {
-            let words = machine.batch.len.div_ceil(64);
-            holds.insert_all(
-                machine.batch.first_row - *first,
-                &machine.holding(program.outputs[0])[..words],
-            );
-        };
-        let shares = even_shares(frame.len(), choose::shares(cx, program, frame));
-        let (parts, faulted) = run_expression(cx, program, frame, shares, start, take)?;
-        parts.iter().for_each(|(first, part)| holds.insert_all(*first, part));
-        faulted
+        holding(cx, condition.program(cx.library, frame.layout), frame)?
     };
     Ok(Filtered {
         passed: Passed::Mask(holds),
@@ -71,10 +56,27 @@ pub fn filter(
     })
 }
 
+/// Returns the rows for which the one output of `program` holds, and those for which it faults.
+pub fn holding(cx: &mut Cx, program: &Program, frame: &Frame) -> Result<(Mask, Vec<u32>), Limit> {
+    let start = |rows: Range<usize>| (rows.start, Mask::none(rows.len()));
+    let take = |machine: &Machine, (first, holds): &mut (usize, Mask)| {
+        let words = machine.batch.len.div_ceil(64);
+        holds.insert_all(
+            machine.batch.first_row - *first,
+            &machine.holding(program.outputs[0])[..words],
+        );
+    };
+    let shares = even_shares(frame.len(), choose::shares(cx, program, frame));
+    let (parts, faulted) = run_expression(cx, program, frame, shares, start, take)?;
+    let mut holds = Mask::none(frame.len());
+    parts.iter().for_each(|(first, part)| holds.insert_all(*first, part));
+    Ok((holds, faulted))
+}
+
 /// Estimates how many rows pass a fixed-cost condition, from a sample in the middle of the frame.
-pub fn estimate_passing(cx: &mut Cx, condition: &Eval, frame: &Frame) -> usize {
+pub fn estimate_holding(cx: &mut Cx, program: &Program, frame: &Frame) -> usize {
     const SAMPLE: usize = 256;
-    let (program, sample) = (condition.program(cx.library, frame.layout), SAMPLE.min(frame.len()));
+    let sample = SAMPLE.min(frame.len());
     let first = (frame.len() - sample) / 2;
     let count = |machine: &Machine, passing: &mut usize| {
         *passing += machine.holding(program.outputs[0]).count()

@@ -14,12 +14,12 @@ mod store;
 mod table_sums;
 
 pub use aggregate::Aggregator;
-pub use filter::{estimate_passing, filter};
+pub use filter::{estimate_holding, filter};
 pub use pass::{PassFault, run_pass};
 pub use project::{Projection, project, vectorised};
 pub use scan::{Scanner, table_as_stored};
 pub use sort::{limit, sort};
-pub use store::{store, store_by_rows};
+pub use store::{store, store_alone, store_by_rows};
 
 use ordain_world::State;
 

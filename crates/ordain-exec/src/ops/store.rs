@@ -1,13 +1,12 @@
 //! Runs the assignments that are not part of a pass.
 
-use std::collections::BTreeMap;
-
 use ordain_builtins::{Arith, Cause, Datum, Limit, NONE, NumericConstraint, WHOLE_LIMIT};
+use ordain_check::FieldId;
 use ordain_simd::Isa;
-use ordain_world::Column;
+use ordain_world::{Column, State};
 
 use super::{Projection, Writer, project, run_pass};
-use crate::frame::{Failures, Frame, Places, Tally, Vector};
+use crate::frame::{Failures, Frame, Places, Tally, Vector, are_distinct, sorted_by_key};
 use crate::logical::Assign;
 use crate::physical::choose::{self, StoreMethod};
 use crate::physical::{Block, Store};
@@ -75,23 +74,19 @@ pub fn store_by_rows(
     let len = operands.values[0].len();
     let sound = (0..len).filter(|&row| operands.is_sound(row));
     let Some(keys) = operands.values.get(2).map(Vector::words) else {
-        store_rows(writer, assign, is_own, &operands, (sound, len), &mut failures)?;
+        let rows: Vec<_> = sound.collect();
+        store_rows(writer, (assign, assign.field), is_own, &operands, &rows, &mut failures)?;
         return Ok(failures);
     };
-    let mut by_key = BTreeMap::<_, Vec<_>>::new();
-    sound.for_each(|row| by_key.entry(keys[row]).or_default().push(row));
-    for (key, rows) in by_key {
-        match writer.state.schema().column_at(assign.field, key) {
-            Some(field) => {
-                let assign = Assign { field, key: None, ..assign.clone() };
-                store_rows(
-                    writer,
-                    &assign,
-                    is_own,
-                    &operands,
-                    (rows.iter().copied(), rows.len()),
-                    &mut failures,
-                )?;
+    let count = writer.state.schema().columns_of(assign.field).count();
+    let mut rows: Vec<_> = sound.collect();
+    if !rows.is_sorted_by_key(|&row| keys[row]) {
+        rows = sorted_by_key(&rows, |&row| (keys[row] as usize).min(count), count + 1);
+    }
+    for rows in rows.chunk_by(|&a, &b| keys[a] == keys[b]) {
+        match writer.state.schema().column_at(assign.field, keys[rows[0]]) {
+            Some(column) => {
+                store_rows(writer, (assign, column), is_own, &operands, rows, &mut failures)?
             }
             None => failures.note(rows[0], rows.len() as u64, Cause::WriteThroughNone),
         }
@@ -99,17 +94,51 @@ pub fn store_by_rows(
     Ok(failures)
 }
 
-/// Stores into one column for some rows, of which there are at most `count`.
+/// Stores into a cell of plain numbers that no other row stores into. `column` is `None` for an empty key.
+#[inline]
+pub fn store_alone(
+    state: &mut State,
+    assign: &Assign,
+    column: Option<FieldId>,
+    slot: u32,
+    value: f64,
+) -> Result<(), Cause> {
+    let column = column.filter(|_| slot != NONE).ok_or(Cause::WriteThroughNone)?;
+    let old = state.column(column).numbers()[slot as usize];
+    let new = assign.op.map_or(Ok(value), |op| op.checked(old, value))?;
+    state.put_number(column, assign.constraint, slot, new)
+}
+
+/// Stores into one column of the assignment's field for some rows.
 fn store_rows(
     writer: &mut Writer,
-    assign: &Assign,
+    (assign, field): (&Assign, FieldId),
     is_own: bool,
     operands: &Projection,
-    (rows, count): (impl Iterator<Item = usize>, usize),
+    rows: &[usize],
     failures: &mut Failures,
 ) -> Result<(), Limit> {
     let (targets, values) = (operands.values[0].words(), &operands.values[1]);
-    let writers = rows.filter(|&row| {
+    let (count, slots) = (rows.len(), writer.state.ids(writer.state.schema()[field].kind).len());
+    let are_apart = || {
+        let targets = rows.iter().map(|&row| targets[row]);
+        count == 1 || targets.clone().all(|target| target != NONE) && are_distinct(targets, slots)
+    };
+    // A store of many rows drops an index, where single ones would patch it.
+    let is_quick =
+        writer.state.is_plain_number(field) && (count == 1 || !writer.state.is_indexed(field));
+    if is_quick && writer.options.batch && (is_own || are_apart()) {
+        for &row in rows {
+            if let Err(cause) =
+                store_alone(writer.state, assign, Some(field), targets[row], values.numbers()[row])
+            {
+                failures.note(row, 1, cause);
+            }
+        }
+        return Ok(());
+    }
+    let assign = &Assign { field, key: None, ..assign.clone() };
+    let writers = rows.iter().copied().filter(|&row| {
         let cause = match targets[row] {
             NONE => Cause::WriteThroughNone,
             _ if assign.op == Some(Arith::Div) && values.numbers()[row] == 0.0 => {
@@ -120,7 +149,6 @@ fn store_rows(
         failures.note(row, 1, cause);
         false
     });
-    let slots = writer.state.ids(writer.state.schema()[assign.field].kind).len();
     if let Some(op @ (Arith::Add | Arith::Sub)) = assign.op.filter(|_| !is_own) {
         let mut tally = Tally::new(slots, count);
         tally.add_rows(writers.map(|row| (targets[row], row, values.numbers()[row])));

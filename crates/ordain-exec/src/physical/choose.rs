@@ -178,6 +178,27 @@ pub fn may_sweep(aggregate: &Aggregate, elements: &ElementProgram) -> bool {
         && aggregate.per_element().all(|part| part.cost.is_plain)
 }
 
+/// Returns the screen of an aggregate, if so few rows pass it that listing them saves time. `estimate`
+/// returns roughly how many do.
+pub fn screen<'e>(
+    cx: &mut Cx,
+    aggregate: &Aggregate,
+    elements: &'e ElementProgram,
+    frame: &Frame,
+    estimate: impl FnOnce(&mut Cx, &Program, &Frame) -> usize,
+) -> Option<&'e Program> {
+    /// The steps that the elements must take in all, for each row of [`Options::fewest_batch_rows`],
+    /// to pay for starting two more programs.
+    const FEWEST_STEPS: u64 = 2500;
+    let steps = frame.len() as u64 * elements.program.steps_per_row;
+    let may_stop =
+        frame.rows.ends.len() == 1 && matches!(aggregate.fold, Fold::Any | Fold::All | Fold::Find);
+    let is_worth_trying =
+        !may_stop && steps >= FEWEST_STEPS * (cx.options.fewest_batch_rows as u64 - 1);
+    let screen = elements.screen.as_deref().filter(|_| is_worth_trying)?;
+    (3 * estimate(cx, screen, frame) <= frame.len()).then_some(screen)
+}
+
 /// Chooses how to reduce `rows`. `shares` is how many shares threads would take if it ran in
 /// batches.
 pub fn reduction(

@@ -403,7 +403,15 @@ impl Describer<'_> {
         } else {
             ""
         };
-        format!("{fold} over {set}{order}; {}", outline(&elements.program))
+        let screen = elements
+            .screen
+            .as_ref()
+            .map(|screen| format!("{} first if few pass; ", outline(screen)));
+        format!(
+            "{fold} over {set}{order}; {}{}",
+            screen.unwrap_or_default(),
+            outline(&elements.program)
+        )
     }
 }
 

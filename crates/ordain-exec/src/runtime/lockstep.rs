@@ -2,7 +2,7 @@
 //! stack. Each statement runs for all of them before the next starts, so the result and the work are
 //! those of a frame, which takes longer to build than a few rows take to run.
 
-use ordain_builtins::{Cause, Datum, Meter, NONE};
+use ordain_builtins::{Datum, Meter, NONE};
 use ordain_check::FieldId;
 use ordain_check::tree::Command;
 use ordain_syntax::{Span, with_stack};
@@ -16,6 +16,8 @@ use crate::physical::{Block, Eval, Op, Scope, Stmt, Store};
 
 /// The most rows that can run in lockstep.
 pub const MOST_ROWS: usize = u32::BITS as usize;
+/// Each row takes room for all the variables of its declaration, so there may be only this many.
+const MOST_LOCALS: u32 = 512;
 
 #[derive(Clone, Copy)]
 struct Few {
@@ -38,7 +40,10 @@ impl Few {
 /// Returns whether a block can run in lockstep. Only a frame follows what is destroyed and spawned.
 pub fn is_possible(block: &Block) -> bool {
     let is_simple = |stmt: &Stmt| !stmt.destroys && !matches!(stmt.op, Op::Spawn(_, Some(_)));
-    block.enclosing.is_empty() && block.held.is_empty() && block.stmts.iter().all(is_simple)
+    block.owner.locals <= MOST_LOCALS
+        && block.enclosing.is_empty()
+        && block.held.is_empty()
+        && block.stmts.iter().all(is_simple)
 }
 
 impl Runner<'_> {
@@ -211,7 +216,9 @@ impl Runner<'_> {
                     Some(_) => self.state.schema().column_at(store.field, key.word()),
                     None => Some(store.field),
                 };
-                if let Err(cause) = self.store_alone(store, column, entity.word(), value.number()) {
+                if let Err(cause) =
+                    ops::store_alone(self.state, store, column, entity.word(), value.number())
+                {
                     failures.note(*row, 1, cause);
                 }
             }
@@ -280,20 +287,5 @@ impl Runner<'_> {
             self.select(few, row);
             self.record_for_row(block, span, failures.count, cause);
         }
-    }
-
-    /// Stores into a cell that no other row stores into.
-    #[inline]
-    fn store_alone(
-        &mut self,
-        store: &Store,
-        column: Option<FieldId>,
-        slot: u32,
-        value: f64,
-    ) -> Result<(), Cause> {
-        let column = column.filter(|_| slot != NONE).ok_or(Cause::WriteThroughNone)?;
-        let old = self.state.column(column).numbers()[slot as usize];
-        let new = store.op.map_or(Ok(value), |op| op.checked(old, value))?;
-        self.state.put_number(column, store.constraint, slot, new)
     }
 }

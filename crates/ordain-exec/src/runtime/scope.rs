@@ -225,7 +225,9 @@ impl Runner<'_> {
     /// `None`.
     fn filter_or_run(&mut self, opening: Opening, mut frame: Frame) -> Result<Option<Frame>, Stop> {
         let Opening { scope, span, .. } = opening;
-        let estimate = |cx: &mut Cx, condition: &Eval| ops::estimate_passing(cx, condition, &frame);
+        let estimate = |cx: &mut Cx, condition: &Eval| {
+            ops::estimate_holding(cx, condition.program(cx.library, frame.layout), &frame)
+        };
         let may_fuse = !frame.is_empty() && !self.is_watching();
         if may_fuse
             && let Some(pass) = choose::fused_filter(&mut self.cx(), scope, span, &frame, estimate)

@@ -123,9 +123,7 @@ impl Runner<'_> {
             offers.run(&mut self.cx(), entity, Wanted::Open, &mut |cx, offer| {
                 ordinal += 1;
                 let action = offer.action;
-                let weight = action.weight.as_ref().map_or(Ok(Some(1.0)), |weight| {
-                    offer.compute(cx, weight, random::mix_bits(key, ordinal))
-                })?;
+                let weight = offer.weight(cx, || random::mix_bits(key, ordinal))?;
                 let so_far = candidates.last().map(|last| last.weight);
                 let weight = match (pick, weight) {
                     (Pick::Any, Some(weight)) if weight > 0.0 => {

@@ -3,7 +3,7 @@
 
 use ordain_builtins::Limit;
 
-use crate::frame::Vector;
+use crate::frame::{Vector, sorted_by_key};
 use crate::interp::{Cx, HeldLinesCode, NodeId};
 
 /// Returns the total for each pair of holder and entity. A total that faults is not finite.
@@ -25,34 +25,16 @@ pub fn totals(
             totals[row as usize] = f64::NAN;
         }
     }
-    let (rows, ends) = group_by_line(&pairs, index.lines.len());
-    for (line, places) in index
-        .lines
-        .iter()
-        .zip(ordain_simd::segments::ranges(0, &ends))
-        .filter(|(_, places)| !places.is_empty())
-    {
-        let rows = &rows[places];
-        let own = Vector::Word(rows.iter().map(|&row| entities[row as usize]).collect());
+    let pairs = sorted_by_key(&pairs, |&(line, _)| line as usize, index.lines.len());
+    for pairs in pairs.chunk_by(|a, b| a.0 == b.0) {
+        let line = &index.lines[pairs[0].0 as usize];
+        let own = Vector::Word(pairs.iter().map(|&(_, row)| entities[row as usize]).collect());
         let amounts = cx.inside(&[NodeId::of(&line.body)], |cx| {
-            cx.services.call_for_rows(cx, line, vec![own], rows.len())
+            cx.services.call_for_rows(cx, line, vec![own], pairs.len())
         })?;
-        for (&row, &amount) in rows.iter().zip(amounts.numbers()) {
+        for (&(_, row), &amount) in pairs.iter().zip(amounts.numbers()) {
             totals[row as usize] = index.op.apply(totals[row as usize], amount);
         }
     }
     Ok(totals)
-}
-
-/// Sorts `(line, row)` pairs by line with a counting sort. Returns the sorted rows, and the end
-/// index of each line's rows.
-fn group_by_line(pairs: &[(u32, u32)], lines: usize) -> (Vec<u32>, Vec<u32>) {
-    let (mut rows, mut next, mut total) = (vec![0; pairs.len()], vec![0; lines], 0);
-    pairs.iter().for_each(|&(line, _)| next[line as usize] += 1);
-    next.iter_mut().for_each(|count| total += std::mem::replace(count, total));
-    for &(line, row) in pairs {
-        rows[next[line as usize] as usize] = row;
-        next[line as usize] += 1;
-    }
-    (rows, next)
 }

@@ -135,11 +135,37 @@ fn compile_lowered(mut lower: Lower, expr: &Expr) -> Program {
     codegen::compile(lower.graph, &[output], expr.cost.steps.into())
 }
 
+/// Compiles the first tests of an aggregate's filter, as many as cost a small part of all that it
+/// computes for an element.
+fn screen(aggregate: &Aggregate, mut lower: Lower) -> Option<Program> {
+    /// Listing the rows that pass costs about this many steps for each row.
+    const LISTING: u32 = 3;
+    let selection = &aggregate.selection;
+    let all =
+        aggregate.per_element().fold(0, |steps: u32, part| steps.saturating_add(part.cost.steps));
+    let (mut steps, mut holds) = (0, None);
+    for part in selection.filter.as_ref()?.conjuncts() {
+        if !part.cost.is_plain || (steps + part.cost.steps + LISTING).saturating_mul(4) > all {
+            break;
+        }
+        let (own, no) = (lower.value(part), lower.graph.word(0));
+        holds = Some(
+            holds.map_or(own, |earlier| lower.op(Pure::Logic, &[earlier, own, no], Class::Word)),
+        );
+        steps += part.cost.steps;
+    }
+    let holds = lower.graph.in_rows(holds?);
+    Some(codegen::compile(lower.graph, &[holds], steps.into()))
+}
+
 /// The program that an aggregate runs on its elements, and which of the outputs are the filter and
 /// the terms.
 pub struct ElementProgram {
     pub program: Program,
     pub layout: Layout,
+    /// The cheap tests that the filter starts with, if what follows them costs far more. Its one output
+    /// is whether they hold.
+    pub screen: Option<Box<Program>>,
     pub reads_index: bool,
     filters: bool,
     terms: Range<usize>,
@@ -167,7 +193,8 @@ impl ElementProgram {
             outputs.into_iter().map(|output| lower.graph.in_rows(output)).collect();
         let program = codegen::compile(lower.graph, &outputs, aggregate.element_steps());
         let reads_index = aggregate.reads_index();
-        Self { program, layout, reads_index, filters: selection.filter.is_some(), terms }
+        let screen = screen(aggregate, Lower::new(library, layout, locals)).map(Box::new);
+        Self { program, layout, screen, reads_index, filters: selection.filter.is_some(), terms }
     }
 
     pub fn filter(&self) -> Option<Operand> {

@@ -8,7 +8,7 @@ use ordain_check::tree::{Expr, Function, Local, Switch};
 
 use super::ir::lower::Lower;
 use super::{Machine, Program, compile_lowered, run_all};
-use crate::frame::{Frame, Layout, Places, Rows, Variable, Vector};
+use crate::frame::{Frame, Layout, Rows, Variable, Vector, sorted_by_key};
 use crate::interp::{Code, Cx};
 
 const LAYOUT: Layout = Layout { subject: None, first_own: Local(0) };
@@ -97,23 +97,24 @@ impl Arms {
     ) -> Result<Vector, Limit> {
         let switch = &*self.switch;
         let mut values = Vector::poisoned(&switch.arms[0].ty, members.len());
-        let (mut places, mut taken) = (Places::new(switch.arms.len(), members.len()), Vec::new());
-        for (row, &member) in (0..).zip(members) {
-            if let Some(arm) = switch.arm_of.get(member as usize).copied().or(switch.arm_of_none) {
-                let place = places.of(arm, taken.len());
-                if place == taken.len() {
-                    taken.push((arm as usize, Vec::new()));
-                }
-                taken[place].1.push(row);
-            }
-        }
-        for (arm, rows) in taken {
-            let own = variables.iter().map(|(local, all)| (*local, all.select(&rows)));
+        let arm_of = |&row: &u32| {
+            let arm =
+                switch.arm_of.get(members[row as usize] as usize).copied().or(switch.arm_of_none);
+            arm.map_or(switch.arms.len(), |arm| arm as usize)
+        };
+        let rows =
+            Vec::from_iter((0..members.len() as u32).filter(|row| arm_of(row) < switch.arms.len()));
+        let rows = sorted_by_key(&rows, arm_of, switch.arms.len());
+        let mut rest = &rows[..];
+        while let Some(arm) = rest.first().map(arm_of) {
+            let rows;
+            (rows, rest) = rest.split_at(rest.partition_point(|row| arm_of(row) == arm));
+            let own = variables.iter().map(|(local, all)| (*local, all.select(rows)));
             // An arm is compiled for each place that the switch is inlined at. If it inlined calls
             // in turn, nested switches would make exponentially many programs.
             let part =
                 self.arms[arm].run(cx, (&switch.arms[arm], locals), false, own, rows.len())?;
-            values.scatter(&rows, &part);
+            values.scatter(rows, &part);
         }
         Ok(values)
     }

@@ -51,7 +51,7 @@ impl Generator {
             is_layered: seed % 2 == 1,
             has_collections: seed % 5 < 2,
             has_content: seed % 7 >= 5,
-            has_large_parts: seed % 3 == 0,
+            has_large_parts: seed.is_multiple_of(3),
             crowded: None,
             names: 0,
         }

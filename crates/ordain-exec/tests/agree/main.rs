@@ -133,7 +133,8 @@ fn the_programs_reach_every_special_operator() {
     assert!(with_totals > 1 && with_held_lines > 1, "{with_totals} and {with_held_lines}");
     let of_collections = ["unrolled", "set test", "elements of", "key by key", "through V"];
     let others = ["lottery", "top-k", "draw over", "table", "switch", "one by one"];
-    let of_large_parts = ["switch by arm", ", call", "text test", "count of links"];
+    let of_large_parts =
+        ["switch by arm", ", call", "text test", "count of links", "first if few pass"];
     for operator in others.into_iter().chain(of_collections).chain(of_large_parts) {
         assert!(plans.matches(operator).count() > 1, "too few plans have `{operator}`");
     }

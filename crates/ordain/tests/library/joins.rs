@@ -69,6 +69,7 @@ fn a_join_finds_what_a_scan_finds() {
         "rich and holder in few",
         "holder != none and holder.rival == l",
         "patron != none and patron.liege == l",
+        "patron != none and patron.rival != none and patron.rival.liege == l",
     ];
     let found = |world: &World, condition: &str| {
         let lands = format!("map(every Land where {condition}, id)");
@@ -83,4 +84,37 @@ fn a_join_finds_what_a_scan_finds() {
             and count(Land by holder) == sum(Land by holder, 1))";
         assert_eq!(eval(world, are_counted), true.into(), "{change}");
     });
+}
+
+#[test]
+fn an_index_stays_right_when_many_of_one_bucket_move() {
+    let (_, mut world) = start(
+        "kind Town {}
+        kind Folk { town: parent Town; host: Town }
+        setup { repeat 3 { spawn Town {} }; repeat 3000 { spawn Folk { town = pick(every Town); host = find(every Town) } } }",
+    );
+    let is_right = "all(Town as t, map(Folk by host, id) == map(every Folk where if(host == t, 1, 0) > 0, id) \
+        and count(Folk by host) == sum(Folk by host, 1))";
+    for round in 0..12 {
+        assert_eq!(eval(&world, is_right), true.into(), "round {round}");
+        apply(&mut world, "repeat 3 { Folk where chance(3) { town = pick(every Town) } }");
+        apply(&mut world, "Folk where chance(40) one by one { host = pick(every Town) }");
+    }
+}
+
+#[test]
+fn a_bound_with_very_many_routes_is_checked_and_kept() {
+    let links: String = (0..8).map(|at| format!("l{at}: Unit; ")).collect();
+    let level = |depth: u32| {
+        let calls = (0..8).map(|at| format!("if(u.l{at} == none, 0, f{}(u.l{at}))", depth - 1));
+        format!("fn f{depth}(u: Unit) = u.size + {}\n", calls.collect::<Vec<_>>().join(" + "))
+    };
+    let (_, mut world) = start(&format!(
+        "kind Unit {{ {links}size: int = 5; hp: int in 0..f6(it) }}
+        fn f0(u: Unit) = u.size\n{}
+        setup {{ spawn Unit as a {{}}; spawn Unit as b {{ l7 = a }}; spawn Unit {{ l6 = b; hp = 99 }} }}",
+        (1..=6).map(level).collect::<String>()
+    ));
+    apply(&mut world, "Unit where id == 1 { size = 1 }");
+    shows(&world, "map(Unit, hp)", "0, 0, 11");
 }

@@ -255,7 +255,8 @@ impl BodyChecker<'_> {
             aggregate.inputs = Some(join::outer_inputs(&aggregate));
         }
         aggregate.counted_link = self.counted_link(&aggregate);
-        aggregate.shared_text = (self.env.is_action && fold.is_search()).then_some(span);
+        aggregate.shared_text =
+            (self.env.is_action && (fold.is_search() || fold.is_reduction())).then_some(span);
         let anchor = aggregate.selection.source.exprs().first().and_then(|anchor| anchor.local());
         let aggregate = self.build().node(ExprKind::Aggregate(Arc::new(aggregate)), ty, span);
         self.anchored(anchor, aggregate)

@@ -6,11 +6,11 @@ use ordain_builtins::Compare;
 use ordain_builtins::table::{self, paper};
 use ordain_syntax::with_stack;
 
-use crate::Type;
 use crate::bodies::BodyChecker;
 use crate::tree::{
     Access, Aggregate, Among, Expr, ExprKind, Local, Probe, ProbeTest, Selection, Source,
 };
+use crate::{FieldId, Type};
 
 impl BodyChecker<'_> {
     /// Looks for a conjunct that a [`ProbeTest`] stands for, whose value does not depend on the element,
@@ -30,7 +30,7 @@ impl BodyChecker<'_> {
         let mut probes = Vec::new();
         for (at, part) in condition.conjuncts().enumerate() {
             let probe = self.probe(part, element, among).filter(|Probe { value, .. }| {
-                at == 0 || !value.free().is_empty() && (value.cost.is_plain || is_path(value))
+                at == 0 || !value.free().is_empty() && is_cheap(value)
             });
             probes.extend(probe.map(|probe| {
                 let may_fault = matches!(probe.test, ProbeTest::InSet(_))
@@ -70,7 +70,7 @@ impl BodyChecker<'_> {
     }
 
     fn probe(&self, condition: &Expr, element: Local, among: &Among) -> Option<Probe> {
-        if let (Among::All, Some(probe)) = (among, probe_of_several(condition, element)) {
+        if let (Among::All, Some(probe)) = (among, probe_of_link(condition, element)) {
             return Some(probe);
         }
         let ExprKind::Compare(Compare::Eq, pair) = &condition.kind else { return None };
@@ -120,35 +120,46 @@ impl BodyChecker<'_> {
     }
 }
 
-/// Returns the probe for a join in which a link of the element may point to any of several entities.
-fn probe_of_several(condition: &Expr, element: Local) -> Option<Probe> {
+/// Returns the fields that `expr` reads one after another from the entity in `start`, if that is all
+/// that it does. It sees through derived fields.
+fn fields_from(expr: &Expr, start: Local) -> Option<Vec<FieldId>> {
+    let (owner, more) = match &expr.kind {
+        _ if !expr.cost.is_plain => return None,
+        ExprKind::Local(local) => return (*local == start).then(Vec::new),
+        ExprKind::Field(owner, field) => (&**owner, vec![*field]),
+        ExprKind::Call(function, args) if let [owner] = &args[..] => {
+            (owner, with_stack(|| fields_from(&function.body, Local(0)))?)
+        }
+        // A test that the entity is there faults just where reading its field does.
+        ExprKind::Let(bindings, body)
+            if bindings.iter().all(|it| body.entity_tested_by(it) == Some(start)) =>
+        {
+            return with_stack(|| fields_from(body, start)).filter(|fields| !fields.is_empty());
+        }
+        _ => return None,
+    };
+    Some([with_stack(|| fields_from(owner, start))?, more].concat())
+}
+
+/// Returns the probe for a join of a whole kind on a link of its elements.
+fn probe_of_link(condition: &Expr, element: Local) -> Option<Probe> {
     let probe = |link: &Expr, value: &Expr, test| {
-        let (ExprKind::Field(owner, field), Type::Entity(_)) = (&link.kind, &link.ty) else {
-            return None;
-        };
         let free = value.free();
-        let is_join =
-            owner.local() == Some(element) && !free.is_empty() && !free.contains_key(&element);
-        let is_cheap = value.cost.is_plain || value.local().is_some();
-        (is_join && is_cheap).then(|| Probe {
-            field: Some(*field),
-            value: value.clone(),
-            test,
-            is_guarded: false,
-        })
+        let is_join = link.ty.kind().is_some() && !free.is_empty() && !free.contains_key(&element);
+        let fields = fields_from(link, element).filter(|_| is_join && is_cheap(value))?;
+        let (field, test) = match (&fields[..], test) {
+            (&[field, _, ..], ProbeTest::Equal) => (field, ProbeTest::Through(fields[1..].into())),
+            (&[field], test) => (field, test),
+            _ => return None,
+        };
+        Some(Probe { field: Some(field), value: value.clone(), test, is_guarded: false })
     };
     match &condition.kind {
         ExprKind::Access(Access::Contains, set, args) => {
             probe(&args[1], &args[0], ProbeTest::InSet(*set))
         }
-        ExprKind::Compare(Compare::Eq, pair) => {
-            [(&pair[0], &pair[1]), (&pair[1], &pair[0])].into_iter().find_map(|(own, value)| {
-                let (ExprKind::Field(link, other), Type::Entity(_)) = (&own.kind, &own.ty) else {
-                    return None;
-                };
-                probe(link, value, ProbeTest::Through(*other))
-            })
-        }
+        ExprKind::Compare(Compare::Eq, pair) => probe(&pair[0], &pair[1], ProbeTest::Equal)
+            .or_else(|| probe(&pair[1], &pair[0], ProbeTest::Equal)),
         _ if let Some(args) = condition.args_of(&table::CONTAINS) => {
             probe(&args[0], &args[1], ProbeTest::InList)
         }
@@ -186,17 +197,19 @@ fn collect(expr: &Expr, inner: &BTreeSet<Local>, inputs: &mut Vec<Expr>) {
     if free.keys().all(|local| inner.contains(local)) {
         return;
     }
-    if free.keys().any(|local| inner.contains(local)) || !(expr.cost.is_plain || is_path(expr)) {
+    // Each read of a list field is a new copy, which no key would equal.
+    let is_copy = matches!(expr.kind, ExprKind::Field(..)) && expr.ty.element().is_some();
+    if free.keys().any(|local| inner.contains(local)) || is_copy || !is_cheap(expr) {
         with_stack(|| expr.kind.each_child(&mut |child| collect(child, inner, inputs)));
     } else if !inputs.iter().rev().take(SEARCHED).any(|input| input.is_same_path(expr)) {
         inputs.push(expr.clone());
     }
 }
 
-fn is_path(expr: &Expr) -> bool {
+/// Whether an expression is plain, a variable or a field.
+fn is_cheap(expr: &Expr) -> bool {
     match &expr.kind {
-        // Each read of a list is a new copy, which no key would equal.
-        ExprKind::Field(owner, _) => owner.cost.is_plain && expr.ty.element().is_none(),
-        kind => matches!(kind, ExprKind::Local(_)),
+        ExprKind::Field(owner, _) => owner.cost.is_plain,
+        kind => expr.cost.is_plain || matches!(kind, ExprKind::Local(_)),
     }
 }

@@ -181,7 +181,8 @@ impl BodyChecker<'_> {
             if self.can_coerce(&value, element) { Type::clone(element) } else { value.ty.clone() };
         let value = self.coerce_keys(value, &element, ABSENT);
         self.mention_keys(&value, &list);
-        let are_words = element.repr() == Repr::Word;
+        // The reasons of conditions in a list are not those of the test.
+        let are_words = element.repr() == Repr::Word && element != Type::Bool;
         let are_few = |items: &[Expr]| {
             (1..=MOST_COMPARED).contains(&items.len())
                 && (are_words || items.iter().all(|item| item.literal().is_some()))

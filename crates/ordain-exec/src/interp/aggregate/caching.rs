@@ -28,13 +28,14 @@ impl AggregateCode {
 
     fn for_statement(&self, cx: &mut Cx, inputs: &[AnyOperand]) -> Result<Datum, Failed> {
         let (key, of_use) = (key_of(cx, inputs)?, cx.scratch.memo.current_use());
-        let result = match cx.scratch.memo.results(of_use).get(&key).cloned() {
+        let known = cx.scratch.memo.results(of_use).get(&key).cloned();
+        let is_room = known.is_some() || cx.scratch.memo.has_room(of_use, 1);
+        let result = match known {
             Some(Some(outcome)) => return cx.check(outcome),
             Some(None) => cx.uncharged(|cx| self.afresh(cx)),
             None => self.afresh(cx),
         };
         let outcome = result.map_err(|failed| cx.cause(failed));
-        let is_room = cx.scratch.memo.has_room(of_use, 1);
         cx.scratch.memo.results(of_use).insert(key, outcome.clone(), is_room);
         cx.check(outcome)
     }
@@ -47,8 +48,6 @@ impl AggregateCode {
         variables: Vec<Vector>,
         len: usize,
     ) -> Result<Vector, Limit> {
-        /// Room is made at once for this many results, as a growing table hashes its keys again.
-        const MOST_RESERVED: usize = 1024;
         let of_use = cx.scratch.memo.current_use();
         let may_batch = cx.scratch.memo.retention == Retention::Statement
             && cx.scratch.memo.has_room(of_use, len)
@@ -64,7 +63,9 @@ impl AggregateCode {
         };
         let first = cx.scratch.memo.results(of_use).outcomes.len();
         let (mut places, mut missing) = (Vec::with_capacity(len), Vec::new());
-        cx.scratch.memo.results(of_use).reserve(len.min(MOST_RESERVED));
+        let kind =
+            if let Some([only]) = self.tree.inputs.as_deref() { only.ty.kind() } else { None };
+        cx.scratch.memo.results(of_use).reserve(len, kind.map(|kind| cx.state.ids(kind).len()));
         for row in 0..len {
             // Neighbouring rows often have one enclosing entity, which needs no second look-up.
             if row > 0 && variables.iter().all(|values| values.is_same(row - 1, row)) {

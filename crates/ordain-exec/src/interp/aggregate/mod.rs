@@ -114,7 +114,7 @@ impl AggregateCode {
         Self {
             steps: tree.element_steps(),
             // A search that is only counted has another result than its copies.
-            id: (tree.shared_text.filter(|_| ty != Type::Number))
+            id: (tree.shared_text.filter(|_| !tree.fold.is_search() || ty != Type::Number))
                 .map_or(AggregateId::Address(Arc::as_ptr(&tree).addr()), AggregateId::Text),
             is_in_lanes: tree.runs_in_lanes(),
             is_innermost,

@@ -11,7 +11,6 @@ use super::registers::Register;
 use super::{Lane, Machine, Operand, Place, kernels};
 use crate::frame::{Mask, Vector};
 use crate::interp::{Cx, Enclosing, Scalar};
-use crate::logical::work;
 use crate::vector::held_lines;
 use crate::vector::ir::graph::Class;
 use crate::vector::ir::{Bulk, Fallback};
@@ -139,7 +138,7 @@ impl Machine<'_> {
                 held_lines::totals(cx, code, own[0].words(), own[1].words()).map(Vector::Number)
             }),
             Bulk::Call(function) => {
-                cx.scratch.meter.charge_each(len, work::of_call(function))?;
+                cx.scratch.meter.charge_each(len, function.steps_of_call())?;
                 cx.inside(&node, |cx| cx.services.call_for_rows(cx, function, own, len))
             }
             Bulk::Arms(arms) => {

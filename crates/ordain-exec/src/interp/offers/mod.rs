@@ -4,6 +4,8 @@
 //! The parameters are nested loops. Each test runs in the outermost loop that has all that it reads,
 //! but never before an earlier test, which may guard it.
 
+mod batched;
+
 use std::sync::Arc;
 
 use ordain_builtins::{Cause, Datum, Limit, NONE};
@@ -45,6 +47,7 @@ struct Test {
     remembered: usize,
     /// The index of the test among the action's parts for one [`Wanted`].
     part: usize,
+    is_plain: bool,
 }
 
 /// The offers of one action. The arguments of the current offer are the first variables on the stack.
@@ -53,6 +56,8 @@ pub struct Enumeration<'a> {
     pub code: &'a ActionCode,
     /// The first fault of each function that has faulted, and how often it has.
     pub faults: Vec<(&'a ActionPart, Cause, u64)>,
+    /// The weight of the current offer, if a batch has computed it.
+    known_weight: Option<f64>,
 }
 
 /// Is given each offer that passes.
@@ -88,6 +93,7 @@ impl ActionCode {
                         code,
                         steps,
                         remembered: cost.remembered as usize,
+                        is_plain: cost.is_plain,
                         part,
                     });
                 }
@@ -102,7 +108,7 @@ impl ActionCode {
 impl<'a> Enumeration<'a> {
     #[inline]
     pub fn new(library: &'a Library, action: &'a Action) -> Self {
-        Self { action, code: library.action(action), faults: Vec::new() }
+        Self { action, code: library.action(action), faults: Vec::new(), known_weight: None }
     }
 
     /// Returns the entity and the arguments of the current offer.
@@ -136,21 +142,22 @@ impl<'a> Enumeration<'a> {
     ) -> Result<(), Limit> {
         let before = cx.enter(self.code.locals);
         cx.scratch.set_scalar(Local(0), Scalar::Word(slot));
-        let outcome = self.go_on(cx, 0, wanted, visit);
+        let outcome = self.go_on(cx, (0, 0), wanted, visit);
         cx.scratch.leave(before);
         outcome
     }
 
-    /// Runs the tests that read the first `bound` parameters, and then the inner loops if all hold.
+    /// Runs the tests that read the first `bound` parameters, but for the first `passed` of them, and then
+    /// the inner loops if all hold.
     #[inline(always)]
     fn go_on(
         &mut self,
         cx: &mut Cx,
-        bound: usize,
+        (bound, passed): (usize, usize),
         wanted: Wanted,
         visit: &mut Visitor<'_, 'a>,
     ) -> Result<(), Limit> {
-        for test in &self.code.tests[wanted as usize][bound] {
+        for test in &self.code.tests[wanted as usize][bound][passed..] {
             cx.scratch.meter.charge(test.steps)?;
             cx.scratch.memo.uses = test.remembered;
             match test.code.word(cx) {
@@ -179,15 +186,32 @@ impl<'a> Enumeration<'a> {
         let (local, range) = (Local(param as u32 + 1), self.action.params[param].range.as_ref());
         let Some(range) = range.filter(|_| !self.code.is_unknown[param]) else {
             cx.set(local, Datum::Word(NONE));
-            return self.go_on(cx, param + 1, wanted, visit);
+            return self.go_on(cx, (param + 1, 0), wanted, visit);
         };
         let values = self.compute::<Datum>(cx, range, 0.0)?.unwrap_or_default();
         cx.scratch.meter.charge_each(values.list().len(), work::OFFER)?;
+        if cx.options.batches(values.list().len())
+            && self.gains_from_batches(cx, param, wanted, values.list().len())
+        {
+            return self.loop_in_batches(cx, values.list(), wanted, visit);
+        }
         for value in values.list().iter().filter(|value| !matches!(value, Datum::Word(NONE))) {
             cx.scratch.set_copy(local, value);
-            self.go_on(cx, param + 1, wanted, visit)?;
+            self.go_on(cx, (param + 1, 0), wanted, visit)?;
         }
         Ok(())
+    }
+
+    /// Returns the weight of the current offer, or `None` after a fault, which is noted.
+    #[inline]
+    pub fn weight(&mut self, cx: &mut Cx, key: impl FnOnce() -> f64) -> Result<Option<f64>, Limit> {
+        match (&self.action.weight, self.known_weight) {
+            (None, _) => Ok(Some(1.0)),
+            (Some(part), None) => self.compute(cx, part, key()),
+            (Some(part), known) => {
+                cx.scratch.meter.charge(work::of_line(&part.function)).map(|()| known)
+            }
+        }
     }
 
     /// Computes a part of the action for the current offer. Returns `None` after a fault, which is noted.
