@@ -34,7 +34,7 @@ mod types;
 mod version;
 
 pub use bodies::{FormulaChecker, OpenElement};
-pub use content::{Content, ItemTables, ItemValue};
+pub use content::{Adjustment, Content, ItemTables, ItemValue};
 pub use driver::{
     check_formula, check_formula_with, check_game, check_packages, check_script, check_signatures,
     declarations, survey,

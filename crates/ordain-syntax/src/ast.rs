@@ -136,8 +136,18 @@ pub struct Item {
     pub name: Name,
     /// The item's earlier names.
     pub was: Vec<Name>,
-    pub values: Vec<(Name, Expr)>,
+    pub values: Vec<ItemLine>,
     pub logic: Logic,
+}
+
+/// A line of an item's block that sets or changes a field, such as `cost["iron"] += 10%`.
+#[derive(Debug)]
+pub struct ItemLine {
+    pub field: Name,
+    pub key: Option<Expr>,
+    pub op: AssignOp,
+    pub value: Expr,
+    pub percent: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -23,8 +23,11 @@ impl State {
                         .for_each(|(item, name)| column.set(item, &Datum::Text(name.clone())));
                 }
             }
-            for (&(item, field), given) in &content.values {
-                self.columns[field.index()].set(item, &given.value);
+            for &(item, field) in content.values.keys().chain(content.adjustments.keys()) {
+                // The checker has reported any fault.
+                if let Ok(value) = content.value(&schema[field], (item, field)) {
+                    self.columns[field.index()].set(item, &value);
+                }
             }
         }
         self.normalise_sets();

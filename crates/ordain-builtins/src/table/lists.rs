@@ -35,6 +35,14 @@ pub static CONTAINS_HASHED: Builtin = Builtin::new(
     }),
 );
 
+/// The number of elements in a list.
+pub static LENGTH: Builtin = Builtin::new(
+    "length",
+    &[LIST],
+    Number,
+    Peek(|args, _| Ok(Datum::Number(args[0].list().len() as f64))),
+);
+
 /// Returns its list unchanged, or faults unless the list has `n` elements. It checks a list that
 /// supplies a value for each key of a keyed field.
 pub static OF_LENGTH: Builtin = Builtin::new(

@@ -127,10 +127,13 @@ impl BodyChecker<'_> {
                 .map(Datum::Word)
                 .or_else(|| self.fixed_value(value, &wanted, "a default"))
                 .unwrap_or(default);
-            if let (Some(keyed), Datum::List(values)) = (&keyed, &default)
-                && !self.has_each_key(keyed, values.len(), value.span)
-            {
-                default = self.symbols.schema[id].default.clone();
+            if let (Some(keyed), Datum::List(values)) = (&keyed, &default) {
+                let mut all = vec![self.symbols.schema[id].default.clone(); keyed.count as usize];
+                let keys = self.keys_of_list(keyed, values.len(), value.span).unwrap_or_default();
+                keys.into_iter()
+                    .zip(values.iter())
+                    .for_each(|(key, own)| all[key as usize] = own.clone());
+                default = all.into_iter().collect();
             }
         }
         let ends = [(&written.low, &mut constraint.low), (&written.high, &mut constraint.high)];

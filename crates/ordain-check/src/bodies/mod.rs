@@ -11,6 +11,7 @@ mod event_lets;
 mod expr;
 mod formula;
 mod index;
+mod item_values;
 mod items;
 mod methods;
 mod migration;

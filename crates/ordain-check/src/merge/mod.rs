@@ -6,7 +6,7 @@ mod extend;
 use std::collections::BTreeSet;
 
 use ecow::{EcoString, eco_format};
-use ordain_syntax::ast::{self, Decl, ItemChange, Name};
+use ordain_syntax::ast::{self, AssignOp, Decl, ItemChange, ItemLine, Name};
 use ordain_syntax::{Span, quoted};
 
 use crate::names::Symbols;
@@ -185,12 +185,24 @@ impl Merger<'_> {
                     .iter()
                     .filter(|method| !method.calls_super)
                     .map(|method| &method.name);
-                for part in item.values.iter().map(|(field, _)| field).chain(methods) {
-                    self.note("overrides", eco_format!("`{}` of {what}", part.text), part.span);
+                item.values.iter().for_each(|line| self.note_item_line(&what, line));
+                for method in methods {
+                    self.note("overrides", eco_format!("`{}` of {what}", method.text), method.span);
                 }
             }
         }
         self.decls.push(Some(Decl::Item(item)));
+    }
+
+    fn note_item_line(&mut self, item: &str, ItemLine { field, key, op, .. }: &ItemLine) {
+        let key = key.as_ref().map(|key| eco_format!("[{}]", self.session.reporter.text(key.span)));
+        let what = eco_format!("`{}{}` of {item}", field.text, key.unwrap_or_default());
+        if *op == AssignOp::Set {
+            return self.note("overrides", what, field.span);
+        }
+        // A change loses nothing, but a later `=` would lose it.
+        self.replaced.insert(what.clone(), self.overrides.len());
+        self.note("extends", what, field.span);
     }
 
     fn note_field_homes(&mut self, kind: &ast::Kind) {

@@ -1,9 +1,9 @@
 //! Describes an item as the block that its rows, blocks and defaults amount to.
 
 use ordain::internal::{Precedence, precedence};
-use ordain_builtins::{Datum, format_number};
+use ordain_builtins::{Arith, Datum, format_number};
 use ordain_check::index::{Space, Symbol};
-use ordain_check::{Field, Schema, Type};
+use ordain_check::{Adjustment, Field, Schema, Type};
 use ordain_syntax::quoted;
 
 use crate::analysis::Analysis;
@@ -18,14 +18,26 @@ pub(super) fn describe(analysis: &Analysis, symbol: &Symbol) -> Option<(String, 
         let field = &schema[id];
         let mut in_force = (rows.iter().rev())
             .filter(|row| precedence(content, item, id, row.package) == Precedence::Applies);
-        let value = match in_force.find_map(|row| row.cell(&field.name)) {
-            Some(text) => cell(field, text),
-            None => {
+        let (package, value) = in_force
+            .find_map(|row| Some((row.package, cell(field, row.cell(&field.name)?))))
+            .unwrap_or_else(|| {
                 let given = content.values.get(&(item, id));
-                literal(schema, given.map_or(&field.default, |given| &given.value), &field.ty)
-            }
-        };
+                (0, literal(schema, given.map_or(&field.default, |given| &given.value), &field.ty))
+            });
         lines.push(format!("  {} = {value}", field.name));
+        for Adjustment { op, operand, is_percent, .. } in
+            content.adjustments_from(package, (item, id))
+        {
+            let sign = match op {
+                Arith::Add => '+',
+                Arith::Sub => '-',
+                Arith::Mul => '*',
+                _ => '/',
+            };
+            let (operand, unit) =
+                (literal(schema, operand, &field.ty), if *is_percent { "%" } else { "" });
+            lines.push(format!("  {} {sign}= {operand}{unit}", field.name));
+        }
     }
     lines.push("}".into());
     let state = if content.disabled.contains(&item) { "A disabled" } else { "An" };

@@ -1,7 +1,8 @@
 //! Content, and the blocks of its items.
 
+use super::stmt::assign_op;
 use super::{Parse, Parser};
-use crate::ast::{Decl, Item, ItemChange, Logic, Method, MethodBody, Name};
+use crate::ast::{AssignOp, Decl, Item, ItemChange, ItemLine, Logic, Method, MethodBody, Name};
 use crate::token::Tok;
 
 impl Parser<'_> {
@@ -89,11 +90,26 @@ impl Parser<'_> {
         self.within_content(|parser| {
             parser.braced(true, |parser| {
                 if !parser.logic(&mut item.logic)? {
-                    item.values.push(parser.field_value()?);
+                    item.values.push(parser.item_line()?);
                 }
                 Ok(())
             })
         })
+    }
+
+    fn item_line(&mut self) -> Parse<ItemLine> {
+        let (field, mut key) = (self.name("the name of a field")?, None);
+        if self.eat(Tok::SquareOpen) {
+            key = Some(self.expr()?);
+            self.expect(Tok::SquareClose, "`]`")?;
+        }
+        let Some(op) = assign_op(self.peek()) else {
+            let value = self.recovering(|parser| parser.expected_with("`=`", None));
+            return Ok(ItemLine { field, key, op: AssignOp::Set, value, percent: false });
+        };
+        self.bump();
+        let (value, percent) = self.assigned_value(op);
+        Ok(ItemLine { field, key, op, value, percent })
     }
 
     /// Returns whether `super(` is among the tokens from the index `first` up to here.

@@ -181,6 +181,18 @@ impl Parser<'_> {
 
     fn transfer(&mut self) -> Parse<StmtKind> {
         self.bump();
+        // `from` is no keyword, so `10% from a` would read as a remainder.
+        let is_percentage = |ahead| {
+            self.token(ahead).kind == Tok::Percent
+                && self.word(ahead + 1) == "from"
+                && self.word(ahead + 2) != "from"
+        };
+        let line = (0..).take_while(|&ahead| !ends_statement(self.token(ahead).kind));
+        if let Some(sign) = line.into_iter().find(|&ahead| is_percentage(ahead)) {
+            self.error(self.token(sign).span, "a `transfer` moves an amount, not a percentage")
+                .hint("write the share as a product, as in `transfer gold * 0.1 from gold to tax`");
+            return Err(Failed);
+        }
         let amount = self.expr()?;
         let mut place = |word: &str| {
             if !self.eat_word(word) {
@@ -273,7 +285,7 @@ impl Parser<'_> {
     }
 
     /// Reads `field = value`, in a `spawn` or an item.
-    pub(super) fn field_value(&mut self) -> Parse<(Name, Expr)> {
+    fn field_value(&mut self) -> Parse<(Name, Expr)> {
         let field = self.name("the name of a field")?;
         let value = self
             .recovering(|parser| parser.expect(Tok::Eq, "`=`").and_then(|()| parser.right_side()));
@@ -292,11 +304,7 @@ impl Parser<'_> {
         let (start, first_word) = (self.span(), self.word(0));
         let head = self.postfix()?;
         let op = match self.peek() {
-            Tok::Eq => AssignOp::Set,
-            Tok::PlusEq => AssignOp::Add,
-            Tok::MinusEq => AssignOp::Sub,
-            Tok::StarEq => AssignOp::Mul,
-            Tok::SlashEq => AssignOp::Div,
+            token if let Some(op) = assign_op(token) => op,
             Tok::EqEq => {
                 self.error(self.span(), "`==` compares, but a statement is needed here")
                     .hint("write `=` to store");
@@ -309,13 +317,7 @@ impl Parser<'_> {
             _ => return self.unassigned(start, first_word, head),
         };
         self.bump();
-        self.takes_percent = matches!(op, AssignOp::Add | AssignOp::Sub);
-        let value = self.recovering(Self::right_side);
-        let percent = std::mem::take(&mut self.takes_percent) && self.peek() == Tok::Percent;
-        if percent {
-            let sign = self.bump();
-            self.note_percentage(sign);
-        }
+        let (value, percent) = self.assigned_value(op);
         let kind = StmtKind::Assign { target: head, op, value, percent };
         let line = Stmt { kind, span: self.since(start) };
         if self.peek() != Tok::If {
@@ -330,6 +332,18 @@ impl Parser<'_> {
         self.bump();
         let arms = vec![(self.recovering(Self::expr), vec![line])];
         Ok(Stmt { kind: StmtKind::If { arms, otherwise: Block::new() }, span: self.since(start) })
+    }
+
+    /// Parses the value after `op`. Also returns whether it is a percentage.
+    pub(super) fn assigned_value(&mut self, op: AssignOp) -> (Expr, bool) {
+        self.takes_percent = matches!(op, AssignOp::Add | AssignOp::Sub);
+        let value = self.recovering(Self::right_side);
+        let percent = std::mem::take(&mut self.takes_percent) && self.peek() == Tok::Percent;
+        if percent {
+            let sign = self.bump();
+            self.note_percentage(sign);
+        }
+        (value, percent)
     }
 
     fn unassigned(&mut self, start: Span, first_word: &str, head: Expr) -> Parse<Stmt> {
@@ -370,5 +384,16 @@ impl Parser<'_> {
             }
         };
         Ok(Stmt { kind, span: self.since(start) })
+    }
+}
+
+pub(super) fn assign_op(token: Tok) -> Option<AssignOp> {
+    match token {
+        Tok::Eq => Some(AssignOp::Set),
+        Tok::PlusEq => Some(AssignOp::Add),
+        Tok::MinusEq => Some(AssignOp::Sub),
+        Tok::StarEq => Some(AssignOp::Mul),
+        Tok::SlashEq => Some(AssignOp::Div),
+        _ => None,
     }
 }

@@ -232,7 +232,8 @@ impl Loader<'_> {
                 whole.resize(self.draft.ids(field.kind).len(), &field.default);
                 continue;
             }
-            let (mut conflicts, mut replaced, mut clashes) = (Vec::new(), Vec::new(), Vec::new());
+            let (mut conflicts, mut replaced) = (Vec::new(), Vec::new());
+            let (mut clashes, mut overflows) = (Vec::new(), Vec::new());
             for (row, &target) in
                 layer.rows.iter().enumerate().filter(|&(row, _)| cells.text(row).is_some())
             {
@@ -247,7 +248,12 @@ impl Loader<'_> {
                     Precedence::IsReplaced => continue,
                     Precedence::Clashes => clashes.push(row),
                 }
-                let value = column.get(row as u32).unwrap_or_default();
+                let mut value = column.get(row as u32).unwrap_or_default();
+                match content.map(|it| it.adjusted(field, package, (target, id), value.clone())) {
+                    Some(Ok(adjusted)) => value = adjusted,
+                    Some(Err((_, cause))) => overflows.push((row, cause)),
+                    None => {}
+                }
                 let earlier = is_patch
                     .then(|| patched_by.insert(target, &layer.package))
                     .flatten()
@@ -268,6 +274,11 @@ impl Loader<'_> {
                     format!("this item's block gives its `{}` too", field.written_name()),
                 );
                 cells.locate(row, error.with_hint("keep one of them"))
+            });
+            report(&mut self.found, overflows, |(row, cause)| {
+                let message = format!("a block's change to this value fails: {cause}");
+                let error = Diagnostic::error("bad-declaration", message);
+                cells.locate(row, error.with_hint("change the value, or the block"))
             });
             report(&mut self.found, conflicts, |(row, earlier)| {
                 let message = format!(

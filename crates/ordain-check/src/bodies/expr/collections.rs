@@ -75,20 +75,34 @@ impl BodyChecker<'_> {
         self.build().after(vec![(local, entity)], combined, span)
     }
 
-    /// Returns whether the count `values` equals the field's number of keys, and reports an error
-    /// if not.
-    pub fn has_each_key(&mut self, keyed: &Keyed, values: usize, span: Span) -> bool {
-        if values != keyed.count as usize {
-            let message = format!(
-                "`{}` has {}, not {values}",
-                keyed.name,
-                counted(keyed.count as usize, "key")
-            );
+    /// Returns the keys that the package being checked can know: all but those of mods that it
+    /// does not depend on.
+    pub fn known_keys(&self, keyed: &Keyed) -> Vec<u32> {
+        let (packages, keys) = (&self.symbols.packages, self.symbols.schema.members(&keyed.domain));
+        let is_known = |&key: &u32| {
+            keys.and_then(|keys| keys.mod_that_added(key)).is_none_or(|adder| {
+                packages[self.symbols.package].sees.iter().any(|&seen| packages[seen].name == adder)
+            })
+        };
+        (0..keyed.count).filter(is_known).collect()
+    }
+
+    /// Returns the keys that a list of this many values is for, or `None` after an error. It may
+    /// leave out the keys that its author could not know, so that a mod's new key breaks no list.
+    pub fn keys_of_list(&mut self, keyed: &Keyed, values: usize, span: Span) -> Option<Vec<u32>> {
+        if values == keyed.count as usize {
+            return Some((0..keyed.count).collect());
+        }
+        let known = self.known_keys(keyed);
+        if values != known.len() {
+            let message =
+                format!("`{}` has {}, not {values}", keyed.name, counted(known.len(), "key"));
             self.session
                 .error(span, "wrong-arguments", message)
-                .hint("give a value for each key, with those that mods add, or one value for all");
+                .hint("give a value for each key, or one value for all");
+            return None;
         }
-        values == keyed.count as usize
+        Some(known)
     }
 
     /// Builds `value in list`. It avoids a linear search for a set field, and for a list of

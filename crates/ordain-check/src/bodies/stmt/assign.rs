@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ordain_builtins::{Arith, Datum, table};
+use ordain_builtins::{Arith, Compare, Datum, table};
 use ordain_syntax::Span;
 use ordain_syntax::ast::{self, AssignOp, ExprKind as Ast};
 
@@ -10,7 +10,7 @@ use crate::bodies::BodyChecker;
 use crate::tree::{
     Access, Assign, Command, Expr, ExprKind, Mark, Scope, Selection, Source, Stmt, StmtKind,
 };
-use crate::{Field, FieldId, Keyed, Type, build};
+use crate::{Field, FieldId, Keyed, Map, Type, build};
 
 /// The target of an assignment or transfer.
 pub struct Place {
@@ -30,6 +30,17 @@ pub enum Keys {
     All(Arc<Keyed>),
 }
 
+/// Returns the operator of a compound assignment, or `None` for `=`.
+pub fn arith_of(op: AssignOp) -> Option<Arith> {
+    match op {
+        AssignOp::Set => None,
+        AssignOp::Add => Some(Arith::Add),
+        AssignOp::Sub => Some(Arith::Sub),
+        AssignOp::Mul => Some(Arith::Mul),
+        AssignOp::Div => Some(Arith::Div),
+    }
+}
+
 impl BodyChecker<'_> {
     pub fn assignment(
         &mut self,
@@ -43,13 +54,7 @@ impl BodyChecker<'_> {
             return None;
         };
         let Field { ty, collection, stat, .. } = self.symbols.schema[place.field].clone();
-        let op = match op {
-            AssignOp::Set => None,
-            AssignOp::Add => Some(Arith::Add),
-            AssignOp::Sub => Some(Arith::Sub),
-            AssignOp::Mul => Some(Arith::Mul),
-            AssignOp::Div => Some(Arith::Div),
-        };
+        let op = arith_of(op);
         if let (Some(_), Some(op @ (Arith::Add | Arith::Sub)), false) = (collection, op, percent) {
             let command = if op == Arith::Add { Command::Insert } else { Command::Remove };
             let elements = self.one_or_many(value, ty.element().unwrap_or(&ty));
@@ -94,7 +99,7 @@ impl BodyChecker<'_> {
         self.coerce(value, wanted)
     }
 
-    fn refuse_arithmetic(&mut self, field: FieldId, span: Span) {
+    pub fn refuse_arithmetic(&mut self, field: FieldId, span: Span) {
         let schema = &self.symbols.schema;
         let (name, ty) = (schema[field].written_name(), &schema[field].ty);
         let hint = if *ty == Type::Text {
@@ -122,7 +127,11 @@ impl BodyChecker<'_> {
         percent: bool,
     ) -> Option<StmtKind> {
         let span = value.span;
-        let value = self.for_each_key(keyed, value)?;
+        let value = self.for_each_key(keyed, value, |checker, column| match op {
+            None => checker.build().read(entity.clone(), column, span),
+            Some(Arith::Add | Arith::Sub) => build::number(0.0, span),
+            Some(_) => build::number(1.0, span),
+        })?;
         let [held, index, key] = [(); 3].map(|()| self.env.locals.fresh());
         let mut own = value.read_from(held);
         if let Some(element) = value.ty.element() {
@@ -160,18 +169,51 @@ impl BodyChecker<'_> {
         Some(StmtKind::If { arms: vec![(always, block)], otherwise: Vec::new() })
     }
 
-    /// Checks that `value`, if it is a list, has one element for each key. A list literal is
-    /// checked now, and gives `None` if its length is wrong. Any other list is checked at run time.
-    pub fn for_each_key(&mut self, keyed: &Keyed, value: Expr) -> Option<Expr> {
+    /// Makes `value`, if it is a list, have one element for each key. `omitted` builds the element
+    /// for the column of a key that the list [may leave out](Self::keys_of_list). A list whose length
+    /// is known is checked now, and gives `None` if that is wrong. Any other is checked at run time.
+    pub fn for_each_key(
+        &mut self,
+        keyed: &Keyed,
+        value: Expr,
+        omitted: impl Fn(&mut Self, FieldId) -> Expr,
+    ) -> Option<Expr> {
         let (ty, span) = (value.ty.clone(), value.span);
+        let Some(element) = ty.element() else { return Some(value) };
+        let known = self.known_keys(keyed);
+        let list = |checker: &mut Self, mut given: Map<u32, Expr>| {
+            let of_key = |key| {
+                given.remove(&key).unwrap_or_else(|| omitted(checker, keyed.first.at_key(key)))
+            };
+            let elements = ExprKind::list((0..keyed.count).map(of_key).collect());
+            checker.build().node(elements, ty.clone(), span)
+        };
         if let ExprKind::List(items) = &value.kind {
-            return self.has_each_key(keyed, items.exprs.len(), span).then_some(value);
-        }
-        if ty.element().is_none() {
-            return Some(value);
+            let keys = self.keys_of_list(keyed, items.exprs.len(), span)?;
+            if keys.len() == keyed.count as usize {
+                return Some(value);
+            }
+            return Some(list(self, keys.into_iter().zip(items.exprs.iter().cloned()).collect()));
         }
         let count = build::number(keyed.count.into(), span);
-        Some(self.build().builtin(&table::OF_LENGTH, vec![value, count], ty, span))
+        if known.len() == keyed.count as usize {
+            return Some(self.build().builtin(&table::OF_LENGTH, vec![value, count], ty, span));
+        }
+        let held = self.env.locals.fresh();
+        let own = value.read_from(held);
+        let nth = |(index, &key): (u32, _)| {
+            let args = vec![own.clone(), build::number(index.into(), span)];
+            (key, self.build().builtin(&table::ELEMENT, args, element.clone(), span))
+        };
+        let given = (0..).zip(&known).map(nth).collect();
+        let padded = list(self, given);
+        let mut build = self.build();
+        let length = build.builtin(&table::LENGTH, vec![own.clone()], Type::Number, span);
+        let is_short =
+            build.judge(Compare::Eq, length, build::number(known.len() as f64, span), span);
+        let whole = build.builtin(&table::OF_LENGTH, vec![own, count], ty.clone(), span);
+        let either = build.choice(is_short, padded, whole, ty, span);
+        Some(build.after(vec![(held, value)], either, span))
     }
 
     /// Checks the expression `target`. If it names a stat, it reads the stored base value, without

@@ -4,6 +4,8 @@ mod assign;
 mod spawn;
 mod transfer;
 
+pub(super) use assign::arith_of;
+
 use ecow::EcoString;
 use ordain_builtins::table;
 use ordain_syntax::Span;

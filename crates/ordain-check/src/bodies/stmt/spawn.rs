@@ -79,8 +79,12 @@ impl BodyChecker<'_> {
         let Some(keyed) = self.symbols.schema[field].keyed.clone() else {
             return vec![(field, value)];
         };
-        let Some(value) = self.for_each_key(&keyed, value) else { return Vec::new() };
         let span = value.span;
+        let default = |checker: &mut Self, column: FieldId| {
+            let Field { default, ty, .. } = &checker.symbols.schema[column];
+            build::literal(default.clone(), ty.clone(), span)
+        };
+        let Some(value) = self.for_each_key(&keyed, value, default) else { return Vec::new() };
         if !matches!(value.kind, ExprKind::List(_)) {
             let copies = value.cost.own_size as usize * keyed.count as usize;
             self.session.memory.count_nodes(&mut self.session.reporter, copies, span);
