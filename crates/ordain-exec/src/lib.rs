@@ -30,8 +30,9 @@ pub use formula::{Evaluation, Formula, Keys, Numeric};
 pub use interp::{Budget, Explanation, Library, Role, StatLine, Term, Tooltip, TooltipLine};
 pub use physical::{PlanNode, Routine};
 pub use runtime::{
-    Derivation, Engine, Failure, Fault, HostChange, HostFunction, Offer, Phase, Phrase, Session,
-    SessionCheckpoint, Setting, Taken, Translator, Watch, Watched, Write, outlives_condition,
+    ActionCost, Derivation, Engine, Failure, Fault, HostChange, HostFunction, Offer, Phase, Phrase,
+    Session, SessionCheckpoint, Setting, Taken, Translator, Watch, Watched, Write,
+    outlives_condition,
 };
 pub use settings::{Options, Pool};
 pub use value::{Entity, Input, Message, Object, Unknown, Value};

@@ -6,7 +6,7 @@ use ordain_exec::{Phase as Part, Session, Watch, Watched};
 use ordain_world::OwnedState;
 
 use crate::field::Storage;
-use crate::{Entity, Error, Field, FieldType, Global, PlanNode, Rules, World, Write};
+use crate::{ActionCost, Entity, Error, Field, FieldType, Global, PlanNode, Rules, World, Write};
 
 /// A part of a tick that has just run: the expiry of timed modifiers, the test of a modifier's
 /// `while` condition, a rule or an event.
@@ -28,7 +28,7 @@ pub struct Phase<'a> {
 
 impl Rules {
     /// Returns the execution plans of the rules: one for each phase of a tick, in order, and one
-    /// for each reaction.
+    /// for each action and reaction.
     ///
     /// ```
     /// let rules = ordain::Rules::compile("kind Pop { size: int }\n rule grow { Pop { size += 1 } }")?;
@@ -115,6 +115,27 @@ impl World {
         let empty =
             Phase { title: "nothing", package: rules.name(), rows: 0, work: 0, is_last: true };
         Ok(run_phase(rules, state, session)?.unwrap_or(empty))
+    }
+
+    /// Returns the name and the cost of each action that a `take` has tried since the last call.
+    ///
+    /// ```
+    /// let rules = ordain::Rules::compile("global n: int\n action go { require n < 1; n += 1 }\n rule r { take any }")?;
+    /// let mut world = ordain::World::new(&rules, 0)?;
+    /// world.tick()?;
+    /// world.tick()?;
+    /// let (name, cost) = world.take_action_costs()[0];
+    /// assert_eq!((name, cost.taken), ("go", 1));
+    /// assert!(world.take_action_costs().is_empty());
+    /// # Ok::<(), ordain::Error>(())
+    /// ```
+    pub fn take_action_costs(&mut self) -> Vec<(&str, ActionCost)> {
+        let costs = std::mem::take(&mut self.session.action_costs);
+        let actions = self.rules.0.engine.program.actions.iter();
+        actions
+            .filter_map(|action| Some((action.name.as_str(), *costs.get(action.body.index)?)))
+            .filter(|(_, cost)| *cost != ActionCost::default())
+            .collect()
     }
 
     /// Returns whether [`tick_phase`](Self::tick_phase) has run some phases of a tick, but not all.

@@ -128,8 +128,8 @@ pub use limits::{Limit, Limits};
 pub use numbers::{display_number, format_number};
 pub use ordain_dialects::Dialect;
 pub use ordain_exec::{
-    Entity, Explanation, Failure, Fault, Input, Message, Object, Offer, PlanNode, Role, StatLine,
-    Taken, Term, Tooltip, TooltipLine, Value, Write,
+    ActionCost, Entity, Explanation, Failure, Fault, Input, Message, Object, Offer, PlanNode, Role,
+    StatLine, Taken, Term, Tooltip, TooltipLine, Value, Write,
 };
 pub use ordain_syntax::{
     Diagnostic, Severity, Source, keep_to_thread_stacks, printable, with_large_stack,

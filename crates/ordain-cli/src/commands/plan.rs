@@ -10,7 +10,7 @@ use crate::json::Json;
 pub struct Args {
     #[command(flatten)]
     game: Game,
-    /// Show only the rule, event or modifier with this name
+    /// Show only the rule, event, action or modifier with this name
     rule: Option<String>,
 }
 
@@ -22,7 +22,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
         |plan: &&PlanNode| args.rule.as_deref().is_none_or(|rule| name(plan) == Some(rule));
     let plans: Vec<_> = all.iter().filter(is_wanted).collect();
     if let (Some(rule), []) = (&args.rule, &plans[..]) {
-        let message = format!("no rule, event or `while` is named `{}`", printable(rule));
+        let message = format!("no rule, event, action or `while` is named `{}`", printable(rule));
         let error = Diagnostic::error("unknown-name", message);
         return Err(error.with_nearest(rule, all.iter().filter_map(name)).into());
     }

@@ -67,6 +67,32 @@ fn a_profile_is_by_rule_and_by_mod() {
 }
 
 #[test]
+fn a_profile_and_a_plan_cover_actions() {
+    let game = Sandbox::game(
+        "global n: int
+         action add(step: int from 1..3) {
+           require n < 5
+           require step < 3
+           weight step
+           n += step
+         }
+         action never { require n < 0 }
+         setup { take add(1) }
+         rule turn { take best }",
+    );
+    let profile = &json_lines(&game.out("run g --ticks 4 --profile --json"))[1]["profile"];
+    let [add, never] = [0, 1].map(|at| &profile["actions"][at]);
+    assert!(add["name"] == "add" && add["taken"] == 2 && add["statement_work"] != 0, "{add}");
+    assert!(never["offer_work"] != 0 && never["statement_work"] == 0, "{never}");
+    let plan = &json_lines(&game.out("plan g add --json"))[0]["operators"];
+    let shape =
+        plan.as_array().unwrap().iter().map(|it| {
+            format!("{} {} {}", it["depth"], it["operator"].as_str().unwrap(), it["line"])
+        });
+    assert!(shape.eq(["1 test 3", "1 offers 2", "2 test 4", "2 weight 5", "1 store 6"]), "{plan}");
+}
+
+#[test]
 fn a_trace_starts_with_the_spawn() {
     let game = Sandbox::game(
         "kind U { x: int }\nrule a { if tick == 2 { spawn U { x = 4 } } }\nrule b { U { x += 1 } }",

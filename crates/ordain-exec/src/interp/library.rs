@@ -77,7 +77,7 @@ impl Library {
     }
 
     #[inline]
-    pub(super) fn action(&self, action: &Action) -> &ActionCode {
+    pub fn action(&self, action: &Action) -> &ActionCode {
         let code = &self.functions[action.can.function.index].action;
         code.get_or_init(|| ActionCode::new(self, action).into())
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use ordain_check::tree::{self, Aggregate, Command, Dispatch, Expr, ExprKind};
+use ordain_check::tree::{self, Action, ActionPart, Aggregate, Command, Dispatch, Expr, ExprKind};
 use ordain_check::{KindId, Schema};
 use ordain_syntax::wording::counted;
 use ordain_syntax::{Source as File, Span, printable, with_stack};
@@ -54,6 +54,27 @@ pub fn describe(library: &Library, routine: &Routine, for_many: bool) -> PlanNod
         Describer { library, schema: &library.program.schema, seen: BTreeSet::new() };
     let children = describer.block(&routine.body, if for_many { Rows::Many } else { Rows::One });
     PlanNode { children, ..node(&owner.title, String::new(), &owner.file, owner.span) }
+}
+
+/// Describes the loops that find an action's open offers, and then its `body`.
+pub fn describe_action(library: &Library, action: &Action, body: &Routine) -> PlanNode {
+    let describer = Describer { library, schema: &library.program.schema, seen: BTreeSet::new() };
+    let part = |operator, detail, part: &ActionPart| describer.part(operator, detail, part);
+    let code = library.action(action);
+    let tests = |bound| code.tests(action, bound).map(|test| part("test", String::new(), test));
+    let mut inner: Vec<_> = tests(action.params.len()).collect();
+    inner.extend(action.weight.iter().map(|weight| part("weight", String::new(), weight)));
+    for (at, param) in action.params.iter().enumerate().rev() {
+        if let Some(range) = param.range.as_ref().filter(|_| !code.is_unknown[at]) {
+            let mut each = part("offers", format!("for each `{}`", param.name), range);
+            each.children.append(&mut inner);
+            inner.push(each);
+        }
+        inner.splice(..0, tests(at));
+    }
+    let mut plan = describe(library, body, false);
+    plan.children.splice(..0, inner);
+    plan
 }
 
 fn node(operator: &str, detail: String, file: &File, span: Span) -> PlanNode {
@@ -180,6 +201,14 @@ impl Describer<'_> {
             | Op::Dispatch(..)
             | Op::Command(..) => {}
         }
+        node
+    }
+
+    fn part(&self, operator: &str, detail: String, part: &ActionPart) -> PlanNode {
+        let (file, expr) = (&part.function.header.file, &part.function.body);
+        let mut node = node(operator, detail, self.library.file_of(file, expr.span), expr.span);
+        node.by_rows = why_by_rows(expr, false);
+        self.aggregates(expr, file, &mut BTreeSet::new(), &mut node.children);
         node
     }
 

@@ -11,5 +11,5 @@ mod plan;
 mod row_reasons;
 
 pub use build::Planner;
-pub use display::{PlanNode, describe};
+pub use display::{PlanNode, describe, describe_action};
 pub use plan::{Block, Eval, Op, Routine, Scope, Source, Spawn, Stage, Stmt, Store};

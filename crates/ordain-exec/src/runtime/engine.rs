@@ -16,7 +16,7 @@ use crate::interp::Cx;
 use crate::interp::{AggregateOperator, Budget, Library, Services};
 use crate::logical::Catalog;
 use crate::ops::Aggregator;
-use crate::physical::{PlanNode, Planner, Routine, describe};
+use crate::physical::{PlanNode, Planner, Routine, describe, describe_action};
 use crate::settings::Options;
 use crate::value::Value;
 use crate::vector::Subprogram;
@@ -403,7 +403,10 @@ impl Engine {
             plans.extend(bodies.map(|body| describe(self, body, queue.kind != KindId::GLOBALS)));
         }
         plans.extend(
-            program.actions.iter().map(|action| describe(self, self.effect(&action.body), false)),
+            program
+                .actions
+                .iter()
+                .map(|action| describe_action(self, action, self.effect(&action.body))),
         );
         plans.extend((0..program.reactions.len()).map(|at| {
             let reaction = self.reaction(at);

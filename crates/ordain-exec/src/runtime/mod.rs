@@ -41,6 +41,7 @@ pub use faults::Fault;
 pub use offers::{Offer, Taken};
 pub use session::{Session, SessionCheckpoint};
 pub use setting::{Derivation, Setting};
+pub use take::ActionCost;
 pub use tick::Phase;
 pub use translation::{Phrase, Translator};
 pub use watch::{Watch, Watched, Write};

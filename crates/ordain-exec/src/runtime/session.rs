@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use ordain_check::tree::Effect;
+
 use super::faults::FaultLog;
-use super::{Engine, Failure, Fault, Ledger, Phase, Translator, Watch, Write};
+use super::{ActionCost, Engine, Failure, Fault, Ledger, Phase, Translator, Watch, Write};
 use crate::interp::Scratch;
 use crate::logical::Owner;
 use crate::settings::Options;
@@ -27,6 +29,8 @@ pub struct Session {
     pub translator: Option<Arc<dyn Translator>>,
     /// The total number of rows that blocks have run for.
     pub rows: u64,
+    /// By the index of each action's body among the effects.
+    pub action_costs: Vec<ActionCost>,
     pub failures: Vec<Failure>,
     pub watches: Vec<Watch>,
     pub(super) writes: Vec<Write>,
@@ -67,6 +71,14 @@ impl Session {
     /// Returns the steps of work that the last tick or call left unused.
     pub fn work_left(&self) -> u64 {
         self.scratch.meter.left()
+    }
+
+    #[inline]
+    pub(super) fn cost_of(&mut self, action_body: &Effect) -> &mut ActionCost {
+        if action_body.index >= self.action_costs.len() {
+            self.action_costs.resize_with(action_body.index + 1, ActionCost::default);
+        }
+        &mut self.action_costs[action_body.index]
     }
 
     /// Takes over the options and the waiting messages from the session of a world that is
@@ -200,6 +212,7 @@ impl Clone for Session {
             ledger: self.ledger.clone(),
             phases_left: self.phases_left.clone(),
             last_called: None,
+            action_costs: Vec::new(),
             translator: self.translator.clone(),
             failures: self.failures.clone(),
             watches: self.watches.clone(),

@@ -10,6 +10,18 @@ use crate::interp::{Arguments, Enumeration, Retention, Wanted};
 use crate::logical::work;
 use crate::physical::Eval;
 
+/// What the rules have spent on one action.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ActionCost {
+    /// How often its statements have run.
+    pub taken: u64,
+    /// The steps of work for finding and weighing its offers.
+    pub offer_work: u64,
+    /// The steps of work for its statements, with any actions that they take.
+    pub statement_work: u64,
+}
+
 /// An open offer that `take any` or `take best` may pick.
 struct Candidate<'a> {
     action: &'a Action,
@@ -88,7 +100,7 @@ impl Runner<'_> {
         args: &[Datum],
         key: f64,
     ) -> Result<(), Stop> {
-        let action = offer.action;
+        let (action, left) = (offer.action, self.session.work_left());
         let is_open = offer.with_arguments(&mut self.cx(), args, |cx, offer| {
             let is_open = offer.compute::<u32>(cx, &action.can, 0.0)? == Some(1);
             if !offer.faults.is_empty() {
@@ -105,7 +117,7 @@ impl Runner<'_> {
             }
             Ok::<_, Limit>(is_open)
         })?;
-        self.record_offer_faults(offer, args[0].word());
+        self.end_offers(offer, args[0].word(), left);
         if is_open { self.all_or_nothing(&action.body, args, key) } else { Ok(()) }
     }
 
@@ -120,6 +132,7 @@ impl Runner<'_> {
         let (Turns { actions, candidates }, mut ordinal) = (turns, 0);
         candidates.clear();
         for offers in actions {
+            let left = self.session.work_left();
             offers.run(&mut self.cx(), entity, Wanted::Open, &mut |cx, offer| {
                 ordinal += 1;
                 let action = offer.action;
@@ -140,7 +153,7 @@ impl Runner<'_> {
                 candidates.push(Candidate { action, args: offer.args(cx).into(), weight });
                 Ok(())
             })?;
-            self.record_offer_faults(offers, entity);
+            self.end_offers(offers, entity, left);
         }
         let chosen = match pick {
             _ if candidates.is_empty() => None,
@@ -153,8 +166,10 @@ impl Runner<'_> {
         self.all_or_nothing(&action.body, args, key)
     }
 
+    /// `left` is the work that was left before the offers.
     #[inline(always)]
-    fn record_offer_faults(&mut self, offers: &mut Enumeration, entity: u32) {
+    fn end_offers(&mut self, offers: &mut Enumeration, entity: u32, left: u64) {
+        self.session.cost_of(&offers.action.body).offer_work += left - self.session.work_left();
         if !offers.faults.is_empty() {
             self.record_each_offer_fault(offers, entity);
         }
@@ -180,7 +195,11 @@ impl Runner<'_> {
         self.observe(|| (body.header.title.to_string(), None));
         let (savepoint, output, faults) =
             (self.state.savepoint(), self.session.mark_output(), self.session.faults.total());
+        let left = self.session.work_left();
         let outcome = self.call_effect(body, [args, &[Datum::Number(key)]].concat());
+        let work = left - self.session.work_left();
+        let cost = self.session.cost_of(body);
+        (cost.taken, cost.statement_work) = (cost.taken + 1, cost.statement_work + work);
         self.session.scratch.memo.clear();
         if outcome.is_ok() && self.session.faults.total() == faults {
             self.state.release(savepoint);

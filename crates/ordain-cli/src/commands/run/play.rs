@@ -110,8 +110,10 @@ impl Run<'_> {
         if !hashes && !self.args.profile {
             return self.world.tick();
         }
+        // Only ticks are profiled, not `setup` or scripts.
+        self.world.take_action_costs();
         profile.resume();
-        self.world.tick_by_phases(|phase, world| {
+        let outcome = self.world.tick_by_phases(|phase, world| {
             profile.add(phase);
             if hashes {
                 let (tick, hash) = (world.ticks(), world.hash().to_string());
@@ -126,7 +128,9 @@ impl Run<'_> {
                 });
             }
             profile.resume();
-        })
+        });
+        profile.add_actions(self.world.take_action_costs());
+        outcome
     }
 
     /// Runs `step` on a clone of the world to find the traced entities that it will spawn, and

@@ -1,9 +1,9 @@
-//! `run --profile`: the time, rows and work of each rule and mod.
+//! `run --profile`: the time, rows and work of each rule, mod and action.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use ordain::{Phase, PlanNode, Rules, printable};
+use ordain::{ActionCost, Phase, PlanNode, Rules, printable};
 
 use crate::json::Json;
 use crate::layout::{self, Row, grouped};
@@ -19,6 +19,7 @@ pub struct Profile {
     since: Instant,
     /// The totals of each phase of a tick, keyed by its title and the name of its package.
     phases: BTreeMap<(String, String), Spent>,
+    actions: BTreeMap<String, ActionCost>,
 }
 
 impl Spent {
@@ -38,7 +39,7 @@ impl Spent {
 
 impl Profile {
     pub fn new() -> Self {
-        Self { since: Instant::now(), phases: BTreeMap::new() }
+        Self { since: Instant::now(), phases: BTreeMap::new(), actions: BTreeMap::new() }
     }
 
     /// Restarts the clock, so that only the time from now on is charged to the next phase.
@@ -49,6 +50,22 @@ impl Profile {
     pub fn add(&mut self, Phase { title, package, rows, work, .. }: Phase) {
         let spent = Spent { time: self.since.elapsed(), rows, work };
         self.phases.entry((title.into(), package.into())).or_default().add(spent);
+    }
+
+    pub fn add_actions(&mut self, costs: Vec<(&str, ActionCost)>) {
+        for (name, more) in costs {
+            let cost = self.actions.entry(name.into()).or_default();
+            cost.taken += more.taken;
+            cost.offer_work += more.offer_work;
+            cost.statement_work += more.statement_work;
+        }
+    }
+
+    /// Returns the actions, with the most work first.
+    fn ranked_actions(&self) -> Vec<(&String, &ActionCost)> {
+        let mut actions: Vec<_> = self.actions.iter().collect();
+        actions.sort_by_key(|(_, cost)| std::cmp::Reverse(cost.offer_work + cost.statement_work));
+        actions
     }
 
     /// Returns the totals by phase, as `(title, package, spent)`, and by package, as
@@ -80,6 +97,14 @@ impl Profile {
         let packages = packages.into_iter().map(|(name, _, spent)| {
             Json::object([("name", name.into())].into_iter().chain(spent.json()))
         });
+        let actions = self.ranked_actions().into_iter().map(|(name, cost)| {
+            Json::object([
+                ("name", name.as_str().into()),
+                ("taken", cost.taken.into()),
+                ("offer_work", cost.offer_work.into()),
+                ("statement_work", cost.statement_work.into()),
+            ])
+        });
         let plans = rules.plans();
         let slow = by_rows(&plans).map(|(title, node, why)| {
             Json::object([
@@ -94,9 +119,24 @@ impl Profile {
             Json::object([
                 ("rules", Json::list(phases)),
                 ("mods", Json::list(packages)),
+                ("actions", Json::list(actions)),
                 ("row_by_row", Json::list(slow)),
             ]),
         )])
+    }
+
+    fn action_table(&self) -> Vec<String> {
+        if self.actions.is_empty() {
+            return Vec::new();
+        }
+        let heading = ["taken", "work of offers", "of statements"].map(String::from);
+        let mut rows = vec![Row::Cells("By action".into(), heading.into())];
+        rows.extend(self.ranked_actions().into_iter().map(|(name, cost)| {
+            let cells = [cost.taken, cost.offer_work, cost.statement_work].map(grouped);
+            Row::Cells(format!("  {}", layout::name(name)), cells.into())
+        }));
+        rows.push(Row::Line(String::new()));
+        layout::aligned(&rows)
     }
 
     pub fn text(&self, rules: &Rules) -> String {
@@ -125,6 +165,7 @@ impl Profile {
             rows.push(Row::Line(String::new()));
         }
         let (mut lines, plans) = (layout::aligned(&rows), rules.plans());
+        lines.extend(self.action_table());
         let slow: Vec<_> = by_rows(&plans).collect();
         lines.push(
             if slow.is_empty() {

@@ -103,6 +103,15 @@ impl ActionCode {
         let locals = action.parts().map(|part| part.function.header.locals);
         Self { is_unknown, locals: locals.fold(action.params.len() as u32 + 2, u32::max), tests }
     }
+
+    /// Returns the tests of an open offer that run once this many parameters have their values.
+    pub fn tests<'a>(
+        &self,
+        action: &'a Action,
+        bound: usize,
+    ) -> impl Iterator<Item = &'a ActionPart> {
+        self.tests[Wanted::Open as usize][bound].iter().map(|test| &action.open_if[test.part])
+    }
 }
 
 impl<'a> Enumeration<'a> {
