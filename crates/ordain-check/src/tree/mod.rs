@@ -271,7 +271,7 @@ pub struct Entities {
     pub among: Among,
     /// An index lookup that narrows the candidates. The filter still tests the condition that the
     /// lookup was derived from.
-    pub probe: Option<Probe>,
+    pub probe: Option<Box<Probe>>,
 }
 
 #[derive(Clone, Debug)]

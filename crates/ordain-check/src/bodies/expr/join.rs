@@ -41,9 +41,10 @@ impl BodyChecker<'_> {
                 break;
             }
         }
-        entities.probe = probes.into_iter().min_by_key(|probe| {
+        let best = probes.into_iter().min_by_key(|probe| {
             (probe.value.free().is_empty(), matches!(probe.test, ProbeTest::Through(_)))
         });
+        entities.probe = best.map(Box::new);
     }
 
     /// Removes a conjunct `it != other` from the selection's filter, and returns `other`. The rest
