@@ -449,6 +449,11 @@ impl Schema {
         self[ty.kind()?].content.as_ref().map(|content| &content.items)
     }
 
+    /// Returns the list of an enum's members, or of the items of content.
+    pub fn all_members(&self, ty: &Type) -> Option<Datum> {
+        Some((0..self.members(ty)?.members.len() as u32).map(Datum::Word).collect())
+    }
+
     /// Returns the names that rules use for a kind's stored fields. A keyed field's name is
     /// repeated for each key.
     pub fn written_names(&self, kind: KindId) -> impl Iterator<Item = &str> {

@@ -3,12 +3,12 @@
 
 use ordain_builtins::table::paper;
 use ordain_builtins::tolerance::{MOST_SLACK, TOLERANCE};
-use ordain_builtins::{Arith, Builtin, Cleanup, Compare, decimal};
+use ordain_builtins::{Arith, Builtin, Cleanup, Compare, Datum, decimal};
 use ordain_syntax::Span;
 
 use crate::Type;
 use crate::build::{self, Builder};
-use crate::tree::{Expr, places};
+use crate::tree::{Expr, ExprKind, places};
 
 impl Builder<'_> {
     /// Whether a value is, or holds, a number that may have an error in its last digits.
@@ -129,13 +129,21 @@ impl Builder<'_> {
         self.math(shift, [value], constants, span)
     }
 
-    /// Builds the list of numbers for `low..high`.
+    /// Builds the list of numbers for `low..high`. A short range of whole literals is a constant, so
+    /// that what ranges over it can be unrolled.
     pub fn range(&mut self, low: Expr, mut high: Expr, span: Span) -> Expr {
+        const MOST_FOLDED: i32 = 64;
+        let whole = |end: &Expr| end.number().filter(|&end| f64::from(end as i16) == end);
+        let ends = whole(&low).zip(whole(&high)).map(|(low, high)| (low as i32, high as i32));
+        let value = ends
+            .filter(|(low, high)| (0..MOST_FOLDED).contains(&(high - low)))
+            .map(|(low, high)| (low..=high).map(|number| Datum::Number(number.into())).collect());
         if self.is_inexact(&low) || self.is_inexact(&high) {
             high = self.shifted(&paper::ABOVE, high, &[]);
         }
         let scale = build::number(low.places.map_or(0.0, decimal::scale_of), span);
         let args = vec![low, high, scale];
-        self.builtin(&ordain_builtins::table::RANGE, args, Type::list(Type::Number), span)
+        let range = ExprKind::Builtin(&ordain_builtins::table::RANGE, args);
+        self.folded(value, range, Type::list(Type::Number), span)
     }
 }

@@ -5,9 +5,12 @@
 
 use ecow::EcoString;
 use ordain_builtins::{Body, Compare, Datum, Fold, Meter, table};
+use ordain_syntax::with_stack;
 
-use crate::tree::{Aggregate, Expr, ExprKind, Function, Selection, Source, Switch};
-use crate::{FieldId, Type};
+use crate::tree::{
+    Aggregate, Elements, Expr, ExprKind, Function, Local, Selection, Source, Switch,
+};
+use crate::{FieldId, Schema, Type};
 
 /// How many times more a node costs in the row evaluator than in the batch evaluator.
 pub const ROW_FACTOR: u32 = 6;
@@ -25,6 +28,8 @@ const SWITCH_SIZE: u32 = 900;
 /// An aggregate with a random draw is charged up front for running this many elements in the row
 /// evaluator.
 const FEW_ELEMENTS: u32 = 3;
+/// The nodes that reading an element of an unrolled aggregate, and adding it to the result, count as.
+const FOLDING: u32 = 2;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cost {
@@ -47,6 +52,8 @@ pub struct Cost {
     pub draws: bool,
     /// Whether it has a condition with a reason, perhaps through a call.
     pub has_reason: bool,
+    /// Whether it has an unrolled aggregate, perhaps through a call.
+    pub has_unrolled: bool,
     /// The number of cached aggregates in the expression, including those in every function call.
     pub remembered: u32,
 }
@@ -88,6 +95,9 @@ impl Cost {
                     (Self { in_lanes: ty.is_scalar(), ..index.cost }, true, 2);
                 cost.own_size += 1;
             }
+            ExprKind::Builtin(..) if let Some(search) = kind.as_unrolled_search() => {
+                (cost, scalar_parts) = (cost.of_unrolled(search), true);
+            }
             ExprKind::HeldLines(index, _) => {
                 // A line's steps are charged at run time, and only if its modifier is held.
                 for line in &index.lines {
@@ -115,6 +125,11 @@ impl Cost {
             ExprKind::Template(parts) => own = 16 * parts.len() as u32,
             ExprKind::Aggregate(aggregate) if aggregate.counted_link.is_some() => {
                 (own, cost.reads_world) = (4, true)
+            }
+            ExprKind::Aggregate(aggregate) if aggregate.unrolled.is_some() => {
+                (cost, scalar_parts) = (cost.of_unrolled(aggregate), true);
+                // The optional result of a search is a list, which only the row evaluator makes.
+                own = if ty.is_scalar() { 1 } else { cost.size };
             }
             ExprKind::Aggregate(aggregate) => {
                 let once = aggregate
@@ -193,6 +208,20 @@ impl Cost {
         }
     }
 
+    /// Adjusts `self`, the summed cost of an aggregate's parts, to that of writing it out.
+    fn of_unrolled(self, aggregate: &Aggregate) -> Self {
+        let count = aggregate.unrolled.unwrap_or(0);
+        let total = |part| aggregate.written_out(count, part);
+        Self {
+            size: total(|cost| cost.size),
+            unfolded: total(|cost| cost.unfolded),
+            steps: total(|cost| cost.steps),
+            is_plain: true,
+            has_unrolled: true,
+            ..self
+        }
+    }
+
     fn include(&mut self, part: Cost) {
         self.size = self.size.saturating_add(part.size);
         self.unfolded = self.unfolded.saturating_add(part.unfolded);
@@ -202,6 +231,7 @@ impl Cost {
         self.reads_world |= part.reads_world;
         self.draws |= part.draws;
         self.has_reason |= part.has_reason;
+        self.has_unrolled |= part.has_unrolled;
         self.remembered = self.remembered.saturating_add(part.remembered);
     }
 }
@@ -210,6 +240,26 @@ impl Expr {
     /// Returns the expression's steps of work when the row evaluator must run it.
     pub fn row_steps(&self) -> u64 {
         u64::from(self.cost.steps) + u64::from(self.cost.size) * u64::from(ROW_FACTOR)
+    }
+
+    /// Returns how much of one `part` of a plain expression's cost falls away if `subject` is a
+    /// constant, so that each switch on it needs one arm. Reading a keyed stat is such a switch.
+    fn cost_of_other_arms(&self, subject: Local, part: fn(&Cost) -> u32) -> u32 {
+        match &self.kind {
+            ExprKind::Switch(switch) if switch.subject.local() == Some(subject) => {
+                let arms = switch.computed_arms().map(|arm| part(&arm.cost));
+                arms.clone().fold(0, u32::saturating_add) - arms.max().unwrap_or(0)
+            }
+            ExprKind::Aggregate(_) => 0,
+            kind => {
+                let mut total = 0_u32;
+                kind.each_child(&mut |child| {
+                    total =
+                        total.saturating_add(with_stack(|| child.cost_of_other_arms(subject, part)))
+                });
+                total
+            }
+        }
     }
 }
 
@@ -238,6 +288,14 @@ impl ExprKind {
             }
             _ => None,
         }
+    }
+
+    /// If this node takes the element that an unrolled `find` or `choose` has found, returns that
+    /// aggregate.
+    pub fn as_unrolled_search(&self) -> Option<&Aggregate> {
+        let Self::Builtin(builtin, args) = self else { return None };
+        let Self::Aggregate(search) = &args.first()?.kind else { return None };
+        (std::ptr::eq(*builtin, &table::FOUND) && search.unrolled.is_some()).then_some(search)
     }
 
     /// If this node indexes a constant list, and the index can run in lanes, returns the list and
@@ -287,6 +345,42 @@ impl Function {
 }
 
 impl Aggregate {
+    /// Returns the number of elements if the aggregate is a reduction of known elements by plain
+    /// formulas, which written out is no larger than a function that is inlined.
+    pub(crate) fn count_to_unroll(&self, schema: &Schema) -> Option<u32> {
+        let count = match self.selection.known_elements()? {
+            Elements::Constant(list) => u32::try_from(list.list().len()).ok()?,
+            Elements::Keys(_, first) => schema[first].keyed.as_ref()?.count,
+            Elements::Items(items) => u32::try_from(items.len()).ok()?,
+        };
+        let is_plain = self.per_element().chain(self.once()).all(|part| part.cost.is_plain);
+        let is_small = || self.written_out(count, |cost| cost.size) <= INLINE_SIZE;
+        (self.fold.is_reduction() && is_plain && count > 0 && is_small()).then_some(count)
+    }
+
+    /// Returns the formulas that an aggregate of known elements computes at most once.
+    fn once(&self) -> impl Iterator<Item = &Expr> {
+        let of_elements = match self.selection.known_elements() {
+            Some(Elements::Keys(owner, _)) => std::slice::from_ref(owner),
+            Some(Elements::Items(items)) => items,
+            Some(Elements::Constant(_)) | None => &[],
+        };
+        of_elements.iter().chain(&self.default)
+    }
+
+    /// Returns one `part` of the cost of the aggregate when it is written out for `count` elements.
+    fn written_out(&self, count: u32, part: fn(&Cost) -> u32) -> u32 {
+        let add = |total: u32, formula: &Expr| total.saturating_add(part(&formula.cost));
+        let mut each = self.per_element().fold(FOLDING, add);
+        if let Some(Elements::Constant(_)) = self.selection.known_elements() {
+            let element = self.selection.element;
+            each = self.per_element().fold(each, |each, formula| {
+                each.saturating_sub(formula.cost_of_other_arms(element, part))
+            });
+        }
+        self.once().fold(each.saturating_mul(count), add)
+    }
+
     pub fn runs_in_lanes(&self) -> bool {
         let scalars = self.free.values().all(Type::is_scalar)
             && self.inputs.iter().flatten().all(|input| input.cost.is_plain);
@@ -311,12 +405,16 @@ impl Aggregate {
                 || self.per_element().all(|part| part.cost.is_plain))
     }
 
-    /// Returns the steps of work charged for each candidate element.
+    /// Returns the steps of work charged at run time for each candidate element.
     pub fn element_steps(&self) -> u64 {
-        if self.runs_in_lanes() {
-            self.per_element().map(|part| u64::from(part.cost.steps)).sum::<u64>() + 1
+        let are_keys = matches!(self.selection.known_elements(), Some(Elements::Keys(..)));
+        let reading = if are_keys { Meter::ELEMENT / 4 } else { 0 };
+        if self.unrolled.is_some() {
+            0
+        } else if self.runs_in_lanes() {
+            reading + self.per_element().map(|part| u64::from(part.cost.steps)).sum::<u64>() + 1
         } else {
-            self.per_element().map(Expr::row_steps).sum::<u64>() + Meter::ELEMENT / 2
+            reading + self.per_element().map(Expr::row_steps).sum::<u64>() + Meter::ELEMENT / 2
         }
     }
 }

@@ -241,6 +241,9 @@ pub struct Aggregate {
     /// If this only counts the entities whose link points to one entity: that link. The world knows
     /// their number, so the count is as plain as a field.
     pub counted_link: Option<FieldId>,
+    /// The number of elements, if they are known at load and so few that the aggregate is priced, and
+    /// run in batches, as if it were written out. It is then as plain as a formula.
+    pub unrolled: Option<u32>,
 }
 
 /// The entities or elements that a scope or an aggregate ranges over.
@@ -252,6 +255,15 @@ pub struct Selection {
     pub index: Local,
     pub source: Source,
     pub filter: Option<Expr>,
+}
+
+/// The elements of a list whose length is known at load.
+pub enum Elements<'e> {
+    Constant(Datum),
+    /// The values of a keyed field, given its owner and the column of its first key.
+    Keys(&'e Expr, FieldId),
+    /// The formulas of a list that is written out.
+    Items(&'e [Expr]),
 }
 
 #[derive(Clone, Debug)]
@@ -386,6 +398,18 @@ impl Clone for Expr {
 }
 
 impl Selection {
+    pub fn known_elements(&self) -> Option<Elements<'_>> {
+        let Source::List(list) = &self.source else { return None };
+        match &list.kind {
+            _ if !self.ty.is_scalar() => None,
+            ExprKind::Access(Access::AllKeys, first, args) => {
+                Some(Elements::Keys(&args[0], *first))
+            }
+            ExprKind::List(items) if items.value.is_none() => Some(Elements::Items(&items.exprs)),
+            _ => list.constant().map(Elements::Constant),
+        }
+    }
+
     /// Returns an expression that reads the current element.
     pub fn read(&self, span: Span) -> Expr {
         let read = Expr::new(ExprKind::Local(self.element), self.ty.clone(), span);

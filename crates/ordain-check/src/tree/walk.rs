@@ -58,6 +58,7 @@ impl Aggregate {
             inputs: None,
             shared_text: None,
             counted_link: None,
+            unrolled: None,
         };
         let mut free = Variables::new();
         aggregate.parts().for_each(|part| part.add_free(&mut free));

@@ -128,7 +128,7 @@ fn of_numbers<const N: usize>(
 }
 
 /// Compiles a fast call of a stat, a modifier's line or a derived field. The function must be
-/// charged with its caller and contain no aggregate.
+/// plain, and charged with its caller.
 fn of_entity<T: Form>(with: Compiler, function: &Function, entity: &Expr) -> Code {
     let (entity, body) =
         (Operand::<u32>::new(with, entity), with.library.function(function).clone());

@@ -60,7 +60,9 @@ impl Inlined<'_> {
 /// Compiles a call or a `let` inline. Returns `None` for any other expression, or one that is too
 /// large.
 pub fn compile<T: Form>(with: Compiler, expr: &Expr) -> Option<Operand<T>> {
-    if with.traced.is_some() || !expr.cost.is_plain || expr.cost.unfolded as usize > MOST_NODES {
+    // An aggregate keeps its element on the stack, where an inlined function has no room.
+    let is_simple = expr.cost.is_plain && !expr.cost.has_unrolled;
+    if with.traced.is_some() || !is_simple || expr.cost.unfolded as usize > MOST_NODES {
         return None;
     }
     match &expr.kind {

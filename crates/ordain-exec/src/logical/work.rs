@@ -198,6 +198,16 @@ pub fn of_candidate(scope: &Scope) -> u64 {
     2 + scope.filter.as_ref().map_or(0, |filter| u64::from(filter.cost.steps))
 }
 
+/// The steps of listing and testing one element of a scope over a list or a whole kind.
+pub fn of_element(scope: &Scope) -> u64 {
+    match scope.source {
+        Source::List(_) => {
+            Meter::ELEMENT + scope.filter.as_ref().map_or(0, |filter| u64::from(filter.cost.steps))
+        }
+        Source::Entities(..) | Source::Link(_) | Source::Ensure(_) => of_candidate(scope),
+    }
+}
+
 /// Returns the steps of looking up and running one line of a modifier.
 pub fn of_line(line: &Function) -> u64 {
     MOVE + line.body.row_steps() / 2

@@ -15,7 +15,7 @@ mod table_sums;
 
 pub use aggregate::Aggregator;
 pub use filter::{estimate_holding, filter};
-pub use pass::{PassFault, run_pass};
+pub use pass::{PassFault, PassOutcome, run_pass};
 pub use project::{Projection, project, vectorised};
 pub use scan::{Scanner, table_as_stored};
 pub use sort::{limit, sort};

@@ -60,7 +60,7 @@ pub fn run_pass<'p>(
 
     let mut faults = Vec::new();
     for (index, site) in sites.into_iter().enumerate() {
-        faults.extend(conclude(writer, pass, locals, frame, index, site)?);
+        conclude(writer, pass, locals, frame, (index, site), &mut faults)?;
     }
     for ((local, ty), values) in pass.exports.iter().zip(exports) {
         frame.add(*local, ty, values);
@@ -85,7 +85,7 @@ fn sweep(
     for (site, stmt) in
         machines.iter_mut().take(1).flat_map(|first| &mut first.sites).zip(&pass.stmts)
     {
-        if let PassWork::ScatterAdd(assign, _) = &stmt.work {
+        if let PassWork::ScatterAdd(assign, _) | PassWork::Total(assign, _) = &stmt.work {
             let targets = cx.state.ids(cx.state.schema()[assign.field].kind).len();
             site.tally = Tally::new(targets, frame.count());
         }
@@ -105,7 +105,7 @@ fn sweep(
             pass.exports.iter().map(|(_, ty)| Vector::new(ty, room)).collect();
         let mut chosen = 0;
         while machine.advance(cx)? {
-            if let Some(filter) = pass.filter {
+            for &filter in &pass.filters {
                 chosen += machine.isa.run(
                     #[inline(always)]
                     || machine.holding(filter).count(),
@@ -162,15 +162,15 @@ fn cuts(rows: &Rows, shares: &[Range<usize>]) -> Vec<(u32, usize)> {
 }
 
 /// Finishes one statement of a pass: stores its scatter-add totals, and finds the cause of its
-/// first fault. Returns `None` if no row faulted.
+/// first fault.
 fn conclude<'p>(
     writer: &mut Writer,
     pass: &'p Pass,
     locals: u32,
     frame: &Frame,
-    index: usize,
-    site: Site,
-) -> Result<Option<PassFault<'p>>, Limit> {
+    (index, site): (usize, Site),
+    faults: &mut Vec<PassFault<'p>>,
+) -> Result<(), Limit> {
     let stmt = &pass.stmts[index];
     let (mut failures, mut lets) = (Failures::default(), Vec::new());
     if let Some(snapshot) = site.first_fault {
@@ -181,17 +181,29 @@ fn conclude<'p>(
             cause(writer, pass, locals, frame, stmt, snapshot),
         );
     }
-    if let PassWork::ScatterAdd(assign, op) = &stmt.work {
-        store_tally(writer, assign, *op, site.tally, &mut failures)?;
+    let mut refused = Failures::default();
+    match &stmt.work {
+        PassWork::ScatterAdd(assign, op) => {
+            store_tally(writer, assign, *op, site.tally, &mut failures)?
+        }
+        PassWork::Total(assign, op) => store_tally(writer, assign, *op, site.tally, &mut refused)?,
+        PassWork::Store(_) | PassWork::Compute(_) => {}
     }
-    let Some((row, _)) = failures.first else { return Ok(None) };
+    // A total that cannot be stored is the fault of the member that gave its first term.
+    if let Some((row, _)) = &mut refused.first {
+        let site = index + *row % pass.members * (pass.stmts.len() / pass.members);
+        *row /= pass.members;
+        faults.push(PassFault { stmt, site, failures: refused, witness: None });
+    }
+    let Some((row, _)) = failures.first else { return Ok(()) };
     let witness = stmt.callee.as_ref().and_then(|callee| callee.body.witness).map(|(local, _)| {
         match stmt.lets.iter().position(|&own| own == local) {
             Some(at) => lets.swap_remove(at),
             None => Datum::Word(frame.rows.row(row).slot),
         }
     });
-    Ok(Some(PassFault { stmt, site: index, failures, witness }))
+    faults.push(PassFault { stmt, site: index, failures, witness });
+    Ok(())
 }
 
 /// Finds why a row faulted. It temporarily restores the row's values from `snapshot`, and reruns
@@ -225,7 +237,9 @@ fn cause(
             PassWork::Compute(operands) => operands
                 .iter()
                 .try_fold(Datum::default(), |_, operand| Code::new(cx.library, operand).datum(cx)),
-            PassWork::Store(assign) | PassWork::ScatterAdd(assign, _) => {
+            PassWork::Store(assign)
+            | PassWork::ScatterAdd(assign, _)
+            | PassWork::Total(assign, _) => {
                 let [entity, value] =
                     [&assign.entity, &assign.value].map(|operand| Code::new(cx.library, operand));
                 let (_, value) = cx.resolve(assign, &entity, &value)?;

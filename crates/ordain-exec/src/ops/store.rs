@@ -128,6 +128,21 @@ fn store_rows(
     let is_quick =
         writer.state.is_plain_number(field) && (count == 1 || !writer.state.is_indexed(field));
     if is_quick && writer.options.batch && (is_own || are_apart()) {
+        if count > 1
+            && choose::may_write_in_bulk(&writer.cx(), field, count)
+            && let Column::Number(column) = writer.state.column_mut(field)
+        {
+            let (column, values) = (column.make_mut(), values.numbers());
+            for &row in rows {
+                let old = &mut column[targets[row] as usize];
+                let new = assign.op.map_or(Ok(values[row]), |op| op.checked(*old, values[row]));
+                match new.and_then(|new| assign.constraint.checked(new)) {
+                    Ok(new) => *old = new,
+                    Err(cause) => failures.note(row, 1, cause),
+                }
+            }
+            return Ok(());
+        }
         for &row in rows {
             if let Err(cause) =
                 store_alone(writer.state, assign, Some(field), targets[row], values.numbers()[row])

@@ -9,7 +9,7 @@ use ordain_syntax::Span;
 use super::{Block, Eval, Scope, Source, Store};
 use crate::frame::{Frame, RowOrder, Rows};
 use crate::interp::{AggregateCode, Cx, Library};
-use crate::logical::{Candidates, Way};
+use crate::logical::{Candidates, Way, work};
 use crate::settings::{FEW_ROWS, Options};
 use crate::vector::{ElementProgram, Pass, PassStmt, PassWork, Program};
 
@@ -317,11 +317,21 @@ pub fn fused_filter<'s>(
 
 /// Returns the unrolled pass for a scope over constant members, if `outer` has enough rows to gain
 /// from it.
-pub fn unrolled<'s>(cx: &Cx, scope: &'s Scope, block: &Block, outer: &Frame) -> Option<&'s Pass> {
-    let may_pay = matches!(scope.source, Source::List(_))
-        && outer.distinct
-        && cx.options.batches(outer.len());
-    may_pay.then(|| scope.unrolled(cx.library, block))?.filter(|pass| fuses(cx, pass, outer))
+pub fn unrolled<'s>(
+    cx: &Cx,
+    scope: &'s Scope,
+    block: &Block,
+    span: Span,
+    outer: &Frame,
+) -> Option<&'s Pass> {
+    let may_pay = outer.distinct && cx.options.batches(outer.len());
+    let pass = may_pay.then(|| scope.unrolled(cx.library, block, span))??;
+    // After a `where`, the body is charged once it has run, so the budget must cover any number of rows.
+    let rows = outer.len() * pass.filters.len();
+    let body = [rows, rows.min(FEW_ROWS - 1)].map(|rows| scope.body.charge.for_rows(rows));
+    let most =
+        (rows as u64).saturating_mul(work::of_element(scope)).saturating_add(body[0].max(body[1]));
+    (most <= cx.scratch.meter.left() && fuses(cx, pass, outer)).then_some(pass)
 }
 
 /// Returns `[set, column]` if an aggregate only sums or averages one column over the members of a

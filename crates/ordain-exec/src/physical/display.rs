@@ -252,12 +252,11 @@ impl Describer<'_> {
     fn scope(&mut self, block: &Block, stmt: &Stmt, scope: &Scope, outer: Rows) -> PlanNode {
         let (file, body) = (&block.owner.file, &scope.body);
         if outer == Rows::Distinct
-            && let Some((pass, members)) =
-                scope.unrolled(self.library, block).zip(scope.constant_members())
+            && let Some(pass) = scope.unrolled(self.library, block, stmt.span)
         {
             let detail = format!(
                 "unrolled for {}: {}",
-                counted(members.list().len(), "member"),
+                counted(pass.members, "member"),
                 outline(&pass.program)
             );
             return node("pass", detail, file, stmt.span);
@@ -391,8 +390,8 @@ impl Describer<'_> {
         nodes: &mut Vec<PlanNode>,
     ) {
         with_stack(|| match &expr.kind {
-            _ if expr.cost.is_plain => {}
-            ExprKind::Aggregate(aggregate) => {
+            _ if expr.cost.is_plain && !expr.cost.has_unrolled => {}
+            ExprKind::Aggregate(aggregate) if aggregate.counted_link.is_none() => {
                 let own = self.library.file_of(file, expr.span);
                 let mut node = node("aggregate", self.aggregate(aggregate), own, expr.span);
                 expr.kind
@@ -419,6 +418,9 @@ impl Describer<'_> {
             tree::Source::Link(_) => "a link".into(),
             tree::Source::List(_) | tree::Source::Ensure(_) => "a list".into(),
         };
+        if let Some(count) = aggregate.unrolled {
+            return format!("{fold} written out for {count}");
+        }
         if aggregate.fold.is_search() {
             return format!("{fold} through {}", aggregate.selection.ty.name(self.schema));
         }

@@ -5,9 +5,9 @@ use std::ops::{Deref, Range};
 use std::sync::{Arc, OnceLock};
 
 use ecow::EcoString;
-use ordain_builtins::{Cause, Datum};
+use ordain_builtins::{Cause, Datum, NONE};
 use ordain_check::tree::{Command, Dispatch, Expr, ExprKind, Local};
-use ordain_check::{FieldId, KindId};
+use ordain_check::{FieldId, KindId, Schema};
 use ordain_syntax::Span;
 
 use crate::Map;
@@ -153,20 +153,25 @@ impl Block {
 }
 
 impl Scope {
-    /// Returns the list that the scope ranges over, if it is constant and holds scalars other than
-    /// entities.
-    pub fn constant_members(&self) -> Option<Datum> {
-        let Source::List(list) = &self.source else { return None };
-        list.expr.constant().filter(|_| self.ty.is_scalar() && self.ty.kind().is_none())
+    /// Returns what the scope ranges over, if that is all items of some content, or a constant list of
+    /// scalars without none.
+    pub fn constant_members(&self, schema: &Schema) -> Option<Datum> {
+        match &self.source {
+            Source::Scan(candidates, None) if candidates.are_all() => schema.all_members(&self.ty),
+            Source::List(list) if self.ty.is_scalar() => {
+                list.expr.constant().filter(|list| !list.list().contains(&Datum::Word(NONE)))
+            }
+            Source::Scan(..) | Source::List(_) | Source::Link(_) | Source::Ensure(_) => None,
+        }
     }
 
     /// Returns a pass over the distinct rows of `outer` that repeats the body for each constant
     /// member, or `None` if the scope cannot be unrolled.
-    pub fn unrolled(&self, library: &Library, outer: &Block) -> Option<&Pass> {
+    pub fn unrolled(&self, library: &Library, outer: &Block, span: Span) -> Option<&Pass> {
         let make = || {
             let members =
-                self.constant_members().filter(|_| self.is_unordered() && self.filter.is_none())?;
-            let pass = Pass::unrolled(library, outer.place(true), self, members.list())?;
+                self.constant_members(&library.program.schema).filter(|_| self.is_unordered())?;
+            let pass = Pass::unrolled(library, outer.place(true), self, span, members.list())?;
             (!pass.stmts.is_empty()).then(|| Box::new(pass))
         };
         self.unrolled.get_or_init(make).as_deref()

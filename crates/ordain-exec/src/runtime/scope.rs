@@ -31,7 +31,8 @@ impl Runner<'_> {
     pub(super) fn scope(&mut self, opening: Opening) -> Result<(), Stop> {
         let Opening { block, span, scope, .. } = opening;
         if !self.is_watching()
-            && let Some(pass) = choose::unrolled(&self.cx(), scope, block, opening.outer)
+            && let Some(pass) = choose::unrolled(&self.cx(), scope, block, span, opening.outer)
+            && self.allow_rows(opening.outer.len() * pass.members).is_ok()
         {
             return self.unrolled(opening, pass);
         }
@@ -53,22 +54,31 @@ impl Runner<'_> {
         if frame.is_empty() { Ok(()) } else { self.block(&scope.body, frame) }
     }
 
-    /// Runs a scope over a constant list of scalars as one unrolled pass over the enclosing rows.
+    /// Runs a scope over constant members as one unrolled pass over the enclosing rows.
     /// It is charged, and reports its faults, as if it had a row for each element.
     fn unrolled(&mut self, Opening { scope, outer, .. }: Opening, pass: &Pass) -> Result<(), Stop> {
-        let members = scope.constant_members().map_or(1, |members| members.list().len());
-        let (rows, mut frame) = (outer.len() * members, outer.clone());
-        self.session.scratch.meter.charge_each(rows, Meter::ELEMENT)?;
-        self.allow_rows(rows)?;
-        self.charge_block(&scope.body, rows)?;
-        let mut faults =
-            ops::run_pass(&mut self.writer(), pass, scope.body.owner.locals, &mut frame)?.faults;
-        let sites = pass.stmts.len() / members;
+        let (rows, mut frame) = (outer.len() * pass.members, outer.clone());
+        self.session.scratch.meter.charge_each(rows, work::of_element(scope))?;
+        if scope.filter.is_none() {
+            self.charge_block(&scope.body, rows)?;
+        }
+        let ops::PassOutcome { mut faults, chosen } =
+            ops::run_pass(&mut self.writer(), pass, scope.body.owner.locals, &mut frame)?;
+        let sites = pass.stmts.len() / pass.members;
         faults.sort_by_key(|fault| {
-            (fault.site % sites, fault.failures.first.as_ref().map(|&(row, _)| row))
+            (fault.site % sites, fault.failures.first.as_ref().map(|&(row, _)| row), fault.site)
         });
+        // An item is the innermost entity of its row, so a fault is reported for it.
+        if !faults.is_empty()
+            && scope.ty.kind().is_some()
+            && let Some(items) = scope.constant_members(self.state.schema())
+        {
+            for fault in faults.iter_mut().filter(|fault| fault.stmt.callee.is_none()) {
+                fault.witness = Some(items.list()[fault.site / sites].clone());
+            }
+        }
         self.record_faults(&scope.body, &frame, faults);
-        Ok(())
+        if scope.filter.is_some() { self.charge_block(&scope.body, chosen) } else { Ok(()) }
     }
 
     fn one_by_one(&mut self, body: &Block, frame: &Frame) -> Result<(), Stop> {

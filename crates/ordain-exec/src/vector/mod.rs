@@ -45,8 +45,11 @@ pub struct Pass {
     pub stmts: Vec<PassStmt>,
     /// The `let`s that later statements read. They are the program's outputs.
     pub exports: Vec<(Local, Type)>,
-    /// The result of the `where` condition, if the pass starts with one.
-    pub filter: Option<Operand>,
+    /// The result of the scope's `where`, if the pass includes it. An unrolled scope has one for each
+    /// member.
+    pub filters: Vec<Operand>,
+    /// How many copies of the statements there are: one for each member of an unrolled scope.
+    pub members: usize,
 }
 
 /// The context that a pass is compiled for: its declaration and the shape of its frame.
@@ -100,17 +103,21 @@ impl Pass {
         library: &Library,
         place: Place,
         scope: &logical::Scope,
+        span: Span,
         members: &[Datum],
     ) -> Option<Self> {
         let is_short = members.len() * scope.body.stmts.len() <= MOST_UNROLLED;
         let builder = is_short.then(|| PassBuilder::new(library, place))?;
-        Some(Self::new(builder.unrolled(scope, members)?, false))
+        Some(Self {
+            members: members.len(),
+            ..Self::new(builder.unrolled(scope, span, members)?, true)
+        })
     }
 
     fn new(lowered: Lowered, is_filtered: bool) -> Self {
         let program = codegen::compile(lowered.graph, &lowered.outputs, lowered.steps);
-        let filter = is_filtered.then(|| program.outputs[0]);
-        Self { program, stmts: lowered.stmts, exports: lowered.exports, filter }
+        let filters = if is_filtered { program.outputs.clone() } else { Vec::new() };
+        Self { program, stmts: lowered.stmts, exports: lowered.exports, filters, members: 1 }
     }
 
     /// Returns the fields of the subject entity that the pass stores into.
@@ -120,7 +127,10 @@ impl Pass {
 
     /// Returns whether the result is independent of row order, which holds without scatter-adds.
     pub fn is_orderless(&self) -> bool {
-        !self.stmts.iter().any(|stmt| matches!(stmt.work, PassWork::ScatterAdd(..)))
+        !self
+            .stmts
+            .iter()
+            .any(|stmt| matches!(stmt.work, PassWork::ScatterAdd(..) | PassWork::Total(..)))
     }
 }
 

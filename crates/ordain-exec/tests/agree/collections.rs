@@ -81,10 +81,18 @@ impl Generator {
             8 if self.dice.one_in(2) => {
                 format!("{entity}.f[{}] = {}", self.member(0), self.member(1))
             }
+            8 if self.dice.one_in(3) => {
+                let [a, b] = [(); 2].map(|()| self.number(0));
+                format!("{entity}.u {any_op} [{a}, 2, {b}, 0.5]")
+            }
             8 => format!("{entity}.w {any_op} {}", self.field(&["x", "w", "u", "z", "q"])),
             9..12 => {
                 let lines: Vec<_> = (0..=self.dice.below(2)).map(|_| self.keyed_line()).collect();
-                format!("every T as g {{ {} }}", lines.join("; "))
+                let filter = match self.dice.one_in(3) {
+                    true => format!(" where {}", self.without_it(|own| own.truth_of("g"))),
+                    false => String::new(),
+                };
+                format!("every T as g{filter} {{ {} }}", lines.join("; "))
             }
             _ => self.transfer(),
         }
@@ -104,13 +112,22 @@ impl Generator {
     /// A statement for a scope over the keys, whose key is `g`.
     fn keyed_line(&mut self) -> String {
         let target = match self.dice.below(6) {
-            0 => "gw[g]".into(),
-            _ => self.field(&["w[g]", "w[g]", "u[g]", "u[g]", "z[g]", "x"]),
+            0 => self.dice.pick(&["gw[g]", "gi"]).into(),
+            1 => self.field(&["x", "y", "i", "u[\"a\"]"]),
+            _ => self.field(&["w[g]", "u[g]", "z[g]"]),
         };
         let read = self.field(&["w[g]", "u[g]", "z[g]", "u[\"a\"]", "i"]);
         let (op, join) =
             (self.dice.pick(&["=", "+=", "-=", "*="]), self.dice.pick(&["+", "*", "/"]));
-        format!("{target} {op} {read} {join} {}", self.number(0))
+        let value = format!("{read} {join} {}", self.number(0));
+        match self.dice.below(6) {
+            0 => format!("if {} {{ {target} {op} {value} }}", self.truth_of("g")),
+            1 => self.scoped(|own| {
+                let name = own.bind("term");
+                format!("let {name} = {value}; {target} {op} {name}")
+            }),
+            _ => format!("{target} {op} {value}"),
+        }
     }
 
     /// A place that holds a number: one key of a keyed field, or one of the `plain` fields.
@@ -143,6 +160,9 @@ impl Generator {
     }
 
     pub fn collection_number(&mut self, depth: u32) -> String {
+        if self.dice.one_in(4) {
+            return self.number_of_members(depth);
+        }
         match self.dice.below(if self.plain { 8 } else { 13 }) {
             0 | 1 => self.account(&["m", "k"]),
             2 => format!("count({})", self.field(&["es", "ls", "ts", "q"])),
@@ -166,6 +186,10 @@ impl Generator {
     }
 
     pub fn collection_truth(&mut self) -> String {
+        if self.dice.one_in(5) {
+            let fold = self.dice.pick(&["any", "all"]);
+            return self.over_members(fold, &[Self::truth_of]);
+        }
         match self.dice.below(if self.plain { 4 } else { 6 }) {
             0 => format!("({} in {})", self.member(0), self.field(&["ts"])),
             1 => format!("({} in {})", self.entity("V", 0), self.field(&["es"])),
@@ -177,10 +201,76 @@ impl Generator {
     }
 
     pub fn collection_member(&mut self) -> String {
-        match self.dice.below(3) {
+        match self.dice.below(5) {
+            3 => self.over_members("choose", &[Self::number_of]),
+            4 => self.over_members("find", &[Self::truth_of]),
             0 => format!("{}[{}]", self.field(&["f"]), self.member(0)),
             1 => format!("{}[{}]", self.field(&["ts"]), self.index()),
             _ => self.arms(|arm| arm.member(0)),
+        }
+    }
+
+    fn number_of_members(&mut self, depth: u32) -> String {
+        match self.dice.below(8) {
+            0 => self.over_members("count", &[]),
+            1 => self.over_members("avg", &[Self::number_of, Self::number_of]),
+            2 => {
+                let least = self.over_members("min", &[Self::number_of]);
+                format!("{}, {})", &least[..least.len() - 1], self.number(depth))
+            }
+            3 => {
+                let fold = self.dice.pick(&["sum", "avg", "max", "product"]);
+                format!("{fold}({})", self.field(&["w", "u"]))
+            }
+            _ => {
+                let fold = self.dice.pick(&["sum", "sum", "avg", "min", "max", "product"]);
+                self.over_members(fold, &[Self::number_of])
+            }
+        }
+    }
+
+    /// An aggregate over members of the enum, of which there may be more than a sum has lanes.
+    fn over_members(&mut self, fold: &str, terms: &[fn(&mut Self, &str) -> String]) -> String {
+        self.scoped(|own| {
+            let set = match own.dice.below(6) {
+                0 => Some(own.field(&["f"]))
+                    .filter(|it| !it.starts_with("if"))
+                    .unwrap_or("gn.f".into()),
+                1 => "[T.d, T.a, T.b, T.a, T.c, T.d, T.b]".into(),
+                2 => format!("[{}, T.c, {}]", own.member(0), own.member(0)),
+                _ => "T".into(),
+            };
+            let key = own.bind("member");
+            let mut text = format!("{fold}(every {set} as {key}");
+            if own.dice.one_in(2) {
+                text += &format!(" where {}", own.without_it(|own| own.truth_of(&key)));
+            }
+            terms
+                .iter()
+                .for_each(|term| text += &format!(", {}", own.without_it(|own| term(own, &key))));
+            text + ")"
+        })
+    }
+
+    /// Among members, `it` is the member, and not the entity that other formulas take it for.
+    pub fn without_it(&mut self, formula: impl Fn(&mut Self) -> String) -> String {
+        let has_it =
+            |text: &String| text.split(|c: char| !c.is_alphanumeric()).any(|word| word == "it");
+        std::iter::repeat_with(|| formula(self).replace("it.", ""))
+            .find(|text| !has_it(text))
+            .unwrap()
+    }
+
+    fn number_of(&mut self, key: &str) -> String {
+        let join = self.dice.pick(&["+", "*", "/"]);
+        format!("{}[{key}] {join} {}", self.field(&["w", "u", "z"]), self.number(0))
+    }
+
+    fn truth_of(&mut self, key: &str) -> String {
+        match self.dice.below(3) {
+            0 => format!("{key} in {}", self.field(&["ts"])),
+            1 => format!("{key} != {}", self.member(0)),
+            _ => format!("{} > {}", self.number_of(key), self.number(0)),
         }
     }
 

@@ -5,7 +5,7 @@ use crate::exprs::{Generator, KINDS};
 
 /// The fields that every kind gains.
 const FIELDS: &str = "held one: I; held bag: set I; held pile: [I]; held worn: I by T
-  stat g(foe: V, flag: bool): number = 4";
+  stat g(foe: V, flag: bool): number = 4; by_item: decimal(1) by I = 1.5";
 
 /// Gives an entity its first items.
 const EQUIP: &str = "one = find(I, chance(3)); bag = I where chance(3); pile = [pick(I), pick(I)]; worn[t] = pick(I)";
@@ -112,6 +112,9 @@ impl Generator {
     pub fn content_statement(&mut self, may_call: bool) -> String {
         let ((entity, kind), item) = (self.any_entity(), self.item());
         let op = self.dice.pick(&["+=", "-="]);
+        if self.dice.one_in(4) {
+            return self.for_each_item(&entity, op);
+        }
         match self.dice.below(if may_call { 10 } else { 4 }) {
             0 => format!("{entity}.one = {item}"),
             1 | 2 => format!("{entity}.{} {op} {item}", self.dice.pick(&["bag", "pile"])),
@@ -126,6 +129,17 @@ impl Generator {
         }
     }
 
+    fn for_each_item(&mut self, entity: &str, op: &str) -> String {
+        let filter = self.dice.pick(&["", "", " where price > 2", " where 1 / by_item[c] > 0.3"]);
+        let mut line = || {
+            let target = self.dice.pick(&["by_item[c]", "by_item[c]", "x", "y", "gx"]);
+            let value = self.dice.pick(&["by_item[c] * i", "1 / price", "price / i", "1e308"]);
+            format!("{target} {op} {value}")
+        };
+        let (first, second) = (line(), line());
+        format!("{entity} {{ every I as c{filter} {{ {first}; {second} }}; by_item *= 1.1 }}")
+    }
+
     fn item(&mut self) -> String {
         match self.dice.below(5) {
             0 => "I[\"i1\"]".into(),
@@ -135,7 +149,15 @@ impl Generator {
     }
 
     pub fn content_number(&mut self) -> String {
-        match self.dice.below(8) {
+        match self.dice.below(10) {
+            8 => format!(
+                "sum(every I as c, {}[c] / price)",
+                self.without_it(|own| own.field(&["by_item"]))
+            ),
+            9 => format!(
+                "choose(every I as c where price > 2, {}[c]).price",
+                self.without_it(|own| own.field(&["by_item"]))
+            ),
             0 => format!("{}.price", self.item()),
             1 | 2 => format!("{}.worth({})", self.item(), self.number(0)),
             3 => format!("{}({}, {})", self.field(&["g"]), self.entity("V", 0), self.truth(0)),

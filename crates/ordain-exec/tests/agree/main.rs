@@ -131,7 +131,8 @@ fn the_programs_reach_every_special_operator() {
         with_held_lines += u32::from(has_lists && !has_totals);
     }
     assert!(with_totals > 1 && with_held_lines > 1, "{with_totals} and {with_held_lines}");
-    let of_collections = ["unrolled", "set test", "elements of", "key by key", "through V"];
+    let of_collections =
+        ["unrolled", "written out", "set test", "elements of", "key by key", "through V"];
     let others = ["lottery", "top-k", "draw over", "table", "switch", "one by one"];
     let of_large_parts =
         ["switch by arm", ", call", "text test", "count of links", "first if few pass"];

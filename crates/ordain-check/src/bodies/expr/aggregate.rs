@@ -7,7 +7,9 @@ use ordain_syntax::{Span, ast};
 
 use super::join;
 use crate::bodies::BodyChecker;
-use crate::tree::{Access, Aggregate, Among, Draw, Expr, ExprKind, Selection, Source};
+use crate::tree::{
+    Access, Aggregate, Among, Draw, Entities, Expr, ExprKind, Local, Selection, Source,
+};
 use crate::{FieldId, Type, build};
 
 impl BodyChecker<'_> {
@@ -210,6 +212,26 @@ impl BodyChecker<'_> {
         }
     }
 
+    /// Marks an aggregate as unrolled if it can be. Items that serve as keys are then listed, like the
+    /// members of an enum. Other aggregates of content gain more from being remembered.
+    fn unroll(&self, aggregate: &mut Aggregate, span: Span) {
+        let (schema, Selection { source, ty, element, .. }) =
+            (&self.symbols.schema, &aggregate.selection);
+        let items = match source {
+            Source::Entities(Entities { among: Among::All, probe: None, .. }) => schema
+                .all_members(ty)
+                .filter(|_| aggregate.per_element().any(|part| is_key(*element, part))),
+            _ => None,
+        };
+        let listed =
+            items.map(|items| Source::List(build::literal(items, Type::list(ty.clone()), span)));
+        let scan = listed.map(|list| std::mem::replace(&mut aggregate.selection.source, list));
+        aggregate.unrolled = aggregate.count_to_unroll(schema);
+        if let Some(scan) = scan.filter(|_| aggregate.unrolled.is_none()) {
+            aggregate.selection.source = scan;
+        }
+    }
+
     fn bare_aggregate(
         &mut self,
         fold: Fold,
@@ -245,12 +267,14 @@ impl BodyChecker<'_> {
             self.add_probe(&mut selection, terms.first());
         }
         let mut aggregate = Aggregate::new(fold, selection, terms, default);
+        self.unroll(&mut aggregate, span);
         // Setting `inputs` lets the result be memoised. That is skipped if the aggregate draws, as
-        // each row gets its own result, and for a list literal or link, which is too short to gain.
-        let is_short = matches!(
-            &aggregate.selection.source,
-            Source::List(Expr { kind: ExprKind::List(_), .. }) | Source::Link(_)
-        );
+        // each row gets its own result, and if it is too short to gain.
+        let is_short = aggregate.unrolled.is_some()
+            || matches!(
+                &aggregate.selection.source,
+                Source::List(Expr { kind: ExprKind::List(_), .. }) | Source::Link(_)
+            );
         if (!is_short || fold.is_search()) && !aggregate.parts().any(|part| part.cost.draws) {
             aggregate.inputs = Some(join::outer_inputs(&aggregate));
         }
@@ -261,6 +285,23 @@ impl BodyChecker<'_> {
         let aggregate = self.build().node(ExprKind::Aggregate(Arc::new(aggregate)), ty, span);
         self.anchored(anchor, aggregate)
     }
+}
+
+/// Returns whether `formula` reads a keyed field or stat at the key in `local`.
+fn is_key(local: Local, formula: &Expr) -> bool {
+    let mut is_key = false;
+    formula.walk(&mut |part| {
+        is_key |= match &part.kind {
+            ExprKind::Access(Access::Key, _, args) => args[1].local() == Some(local),
+            ExprKind::Switch(switch) => {
+                switch.subject.local() == Some(local)
+                    && part.ty == Type::Number
+                    && part.cost.reads_world
+            }
+            _ => false,
+        }
+    });
+    is_key
 }
 
 /// Returns the aggregate inside `list` if it lists or weights a set of entities, so that `pick` can

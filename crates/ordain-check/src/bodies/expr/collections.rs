@@ -65,14 +65,17 @@ impl BodyChecker<'_> {
         span: Span,
         combine: impl FnOnce(&mut Builder, Vec<Expr>) -> Expr,
     ) -> Expr {
-        let local = self.env.locals.fresh();
+        let local = entity.local().unwrap_or_else(|| self.env.locals.fresh());
         let schema = self.symbols.schema.clone();
         let functions = schema.columns_of(first).filter_map(|column| schema[column].stat);
         let reads = functions
             .map(|function| self.call_on(function, entity.read_from(local), span))
             .collect();
         let combined = combine(&mut self.build(), reads);
-        self.build().after(vec![(local, entity)], combined, span)
+        match entity.local() {
+            Some(_) => combined,
+            None => self.build().after(vec![(local, entity)], combined, span),
+        }
     }
 
     /// Returns the keys that the package being checked can know: all but those of mods that it

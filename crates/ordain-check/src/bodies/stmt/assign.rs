@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use ordain_builtins::{Arith, Compare, Datum, table};
+use ordain_builtins::Arith;
 use ordain_syntax::Span;
 use ordain_syntax::ast::{self, AssignOp, ExprKind as Ast};
 
 use crate::bodies::BodyChecker;
-use crate::tree::{
-    Access, Assign, Command, Expr, ExprKind, Mark, Scope, Selection, Source, Stmt, StmtKind,
-};
-use crate::{Field, FieldId, Keyed, Map, Type, build};
+use crate::tree::{Access, Assign, Command, Expr, ExprKind, Mark, StmtKind};
+use crate::{Field, FieldId, Keyed, Type};
 
 /// The target of an assignment or transfer.
 pub struct Place {
@@ -114,106 +112,6 @@ impl BodyChecker<'_> {
             ty.describe(schema)
         );
         self.session.error(span, "type-mismatch", message).hint(hint);
-    }
-
-    /// Builds a loop that stores into every key of a keyed field. `value` is either one value for
-    /// all keys, or a list with an element for each key.
-    fn assign_all_keys(
-        &mut self,
-        entity: Expr,
-        keyed: &Keyed,
-        op: Option<Arith>,
-        value: Expr,
-        percent: bool,
-    ) -> Option<StmtKind> {
-        let span = value.span;
-        let value = self.for_each_key(keyed, value, |checker, column| match op {
-            None => checker.build().read(entity.clone(), column, span),
-            Some(Arith::Add | Arith::Sub) => build::number(0.0, span),
-            Some(_) => build::number(1.0, span),
-        })?;
-        let [held, index, key] = [(); 3].map(|()| self.env.locals.fresh());
-        let mut own = value.read_from(held);
-        if let Some(element) = value.ty.element() {
-            let index = Expr::new(ExprKind::Local(index), Type::Number, span);
-            own = self.build().builtin(&table::ELEMENT, vec![own, index], element.clone(), span);
-        }
-        let keys = build::literal(
-            (0..keyed.count).map(Datum::Word).collect(),
-            Type::list(keyed.domain.clone()),
-            span,
-        );
-        let selection = Selection {
-            element: key,
-            ty: keyed.domain.clone(),
-            index,
-            source: Source::List(keys),
-            filter: None,
-        };
-        if percent {
-            let current = self.build().access(
-                Access::Key,
-                keyed.first,
-                vec![entity.clone(), selection.read(span)],
-                span,
-            );
-            own = self.build().share(current, own, span);
-        }
-        let assign =
-            Assign { key: Some(selection.read(span)), ..Assign::new(entity, keyed.first, op, own) };
-        let scope =
-            Scope::plain(selection, vec![Stmt { kind: StmtKind::Assign(assign), span }], span);
-        // The `let` has a block of its own, so that a fault in it skips no later statement.
-        let block = vec![Stmt { kind: StmtKind::Let(held, value), span }, scope];
-        let always = build::literal(true.into(), Type::Bool, span);
-        Some(StmtKind::If { arms: vec![(always, block)], otherwise: Vec::new() })
-    }
-
-    /// Makes `value`, if it is a list, have one element for each key. `omitted` builds the element
-    /// for the column of a key that the list [may leave out](Self::keys_of_list). A list whose length
-    /// is known is checked now, and gives `None` if that is wrong. Any other is checked at run time.
-    pub fn for_each_key(
-        &mut self,
-        keyed: &Keyed,
-        value: Expr,
-        omitted: impl Fn(&mut Self, FieldId) -> Expr,
-    ) -> Option<Expr> {
-        let (ty, span) = (value.ty.clone(), value.span);
-        let Some(element) = ty.element() else { return Some(value) };
-        let known = self.known_keys(keyed);
-        let list = |checker: &mut Self, mut given: Map<u32, Expr>| {
-            let of_key = |key| {
-                given.remove(&key).unwrap_or_else(|| omitted(checker, keyed.first.at_key(key)))
-            };
-            let elements = ExprKind::list((0..keyed.count).map(of_key).collect());
-            checker.build().node(elements, ty.clone(), span)
-        };
-        if let ExprKind::List(items) = &value.kind {
-            let keys = self.keys_of_list(keyed, items.exprs.len(), span)?;
-            if keys.len() == keyed.count as usize {
-                return Some(value);
-            }
-            return Some(list(self, keys.into_iter().zip(items.exprs.iter().cloned()).collect()));
-        }
-        let count = build::number(keyed.count.into(), span);
-        if known.len() == keyed.count as usize {
-            return Some(self.build().builtin(&table::OF_LENGTH, vec![value, count], ty, span));
-        }
-        let held = self.env.locals.fresh();
-        let own = value.read_from(held);
-        let nth = |(index, &key): (u32, _)| {
-            let args = vec![own.clone(), build::number(index.into(), span)];
-            (key, self.build().builtin(&table::ELEMENT, args, element.clone(), span))
-        };
-        let given = (0..).zip(&known).map(nth).collect();
-        let padded = list(self, given);
-        let mut build = self.build();
-        let length = build.builtin(&table::LENGTH, vec![own.clone()], Type::Number, span);
-        let is_short =
-            build.judge(Compare::Eq, length, build::number(known.len() as f64, span), span);
-        let whole = build.builtin(&table::OF_LENGTH, vec![own, count], ty.clone(), span);
-        let either = build.choice(is_short, padded, whole, ty, span);
-        Some(build.after(vec![(held, value)], either, span))
     }
 
     /// Checks the expression `target`. If it names a stat, it reads the stored base value, without

@@ -1,5 +1,6 @@
 //! Statements.
 
+mod all_keys;
 mod assign;
 mod spawn;
 mod transfer;

@@ -1,8 +1,9 @@
 //! The list that an aggregate ranges over. A field's list is read where it lies.
 
-use ordain_builtins::{Cause, Datum, Meter};
-use ordain_check::tree::{Access, Expr, ExprKind};
+use ordain_builtins::{Cause, Datum, Fold};
+use ordain_check::tree::{Access, Aggregate, Expr, ExprKind};
 use ordain_check::{FieldId, Repr, Type};
+use smallvec::SmallVec;
 
 use crate::frame::Vector;
 use crate::interp::compile::Compiler;
@@ -12,27 +13,35 @@ use crate::interp::{Code, Cx, Failed};
 pub enum ListCode {
     /// A set or a list of words, with its owner.
     Words(Operand<u32>, FieldId),
-    /// The numbers of a keyed field, with their owner.
+    /// The values of a keyed field, with their owner.
     Keys(Operand<u32>, FieldId),
+    /// The formulas of a list that is written out, in an aggregate that is charged as a formula.
+    Items(Vec<Code>),
     Computed(Code),
 }
 
 pub(super) enum Elements<'s> {
     Words(&'s [u32]),
+    Few(SmallVec<[Datum; 8]>),
     List(Datum),
 }
 
 impl ListCode {
-    /// `needs_value` says that the aggregate needs the list as a value.
-    pub(super) fn new(with: Compiler, list: &Expr, needs_value: bool) -> Self {
+    pub(super) fn new(with: Compiler, list: &Expr, tree: &Aggregate) -> Self {
+        let needs_value = tree.fold.is_search() || tree.fold == Fold::HashTable;
         let (schema, element) = (&with.library.program.schema, list.ty.element().map(Type::repr));
         match (&bare(list).kind, element) {
             _ if needs_value || with.traced.is_some() => Self::Computed(with.code(list)),
             (ExprKind::Field(owner, field), Some(Repr::Word)) if !schema[*field].is_sparse => {
                 Self::Words(Operand::new(with, owner), *field)
             }
-            (ExprKind::Access(Access::AllKeys, first, args), Some(Repr::Number)) => {
+            (ExprKind::Access(Access::AllKeys, first, args), Some(Repr::Number | Repr::Word)) => {
                 Self::Keys(Operand::new(with, &args[0]), *first)
+            }
+            (ExprKind::List(items), _)
+                if tree.unrolled.is_some() && bare(list).constant().is_none() =>
+            {
+                Self::Items(items.exprs.iter().map(|item| with.code(item)).collect())
             }
             _ => Self::Computed(with.code(list)),
         }
@@ -46,12 +55,14 @@ impl ListCode {
                 let words = cx.state.column(*field).word_lists().get(owner.get(cx)?);
                 Elements::Words(words.ok_or_else(|| cx.fail(Cause::ReadThroughNone))?)
             }
-            Self::Keys(..) => {
-                let mut numbers = Vector::Number(Vec::new());
-                self.append(cx, steps, &mut numbers)?;
-                return Ok(Elements::List(
-                    numbers.numbers().iter().copied().map(Datum::Number).collect(),
-                ));
+            Self::Keys(owner, first) => {
+                let (slot, columns) = (owner.get(cx)?, cx.state.schema().columns_of(*first));
+                Elements::Few(
+                    columns.map(|column| read(cx, column, slot)).collect::<Result<_, _>>()?,
+                )
+            }
+            Self::Items(items) => {
+                Elements::Few(items.iter().map(|item| item.datum(cx)).collect::<Result<_, _>>()?)
             }
             Self::Computed(list) => Elements::List(list.datum(cx)?),
         };
@@ -61,15 +72,7 @@ impl ListCode {
 
     /// Appends the elements for the current row to `all`, and charges `steps` for each.
     pub fn append(&self, cx: &mut Cx, steps: u64, all: &mut Vector) -> Result<(), Failed> {
-        let Self::Keys(owner, first) = self else {
-            return self.elements(cx, steps).map(|elements| elements.append_to(all));
-        };
-        let (slot, before) = (owner.get(cx)?, all.len());
-        for column in cx.state.schema().columns_of(*first) {
-            all.push(Datum::Number(read(cx, column, slot)?));
-        }
-        let charged = cx.scratch.meter.charge_each(all.len() - before, steps + Meter::ELEMENT / 4);
-        cx.check(charged)
+        self.elements(cx, steps).map(|elements| elements.append_to(all))
     }
 }
 
@@ -78,6 +81,7 @@ impl Elements<'_> {
     pub fn len(&self) -> usize {
         match self {
             Self::Words(words) => words.len(),
+            Self::Few(values) => values.len(),
             Self::List(list) => list.list().len(),
         }
     }
@@ -86,6 +90,7 @@ impl Elements<'_> {
         match (self, all) {
             (Self::Words(words), Vector::Word(all)) => all.extend_from_slice(words),
             (Self::Words(_), _) => unreachable!("the elements of a list have one type"),
+            (Self::Few(values), all) => values.iter().for_each(|value| all.push(value.clone())),
             (Self::List(list), all) => {
                 list.list().iter().for_each(|element| all.push(element.clone()))
             }

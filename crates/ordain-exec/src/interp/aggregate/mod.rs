@@ -102,12 +102,7 @@ impl AggregateCode {
                 None,
             ),
             other @ (Source::Link(_) | Source::List(_) | Source::Ensure(_)) => {
-                let needs_value = tree.fold.is_search() || tree.fold == Fold::HashTable;
-                (
-                    None,
-                    None,
-                    other.exprs().first().map(|list| ListCode::new(with, list, needs_value)),
-                )
+                (None, None, other.exprs().first().map(|list| ListCode::new(with, list, &tree)))
             }
         };
         let is_innermost = tree.parts().all(|part| part.cost.is_plain);
@@ -273,6 +268,7 @@ impl AggregateCode {
     fn over_elements(&self, cx: &mut Cx, elements: &Elements) -> Result<Datum, Failed> {
         match elements {
             Elements::Words(words) => self.over(cx, words),
+            Elements::Few(values) => self.over(cx, values),
             Elements::List(list) if self.tree.fold == Fold::HashTable => {
                 Ok(table::hash_table(list.list()))
             }
@@ -316,7 +312,7 @@ impl AggregateCode {
 /// a variable if each element costs the same, as the list's work is then charged before they run.
 fn may_batch(tree: &Aggregate) -> bool {
     let are_plain = || tree.per_element().all(|part| part.cost.is_plain);
-    tree.runs_in_lanes() || tree.reduces_list_in_lanes() && are_plain()
+    tree.unrolled.is_none() && (tree.runs_in_lanes() || tree.reduces_list_in_lanes() && are_plain())
 }
 
 /// Estimates from how many elements one row's aggregate is quicker in batches. The prices are in

@@ -139,7 +139,9 @@ impl Emitter<'_> {
                 return self.entered.push(self.instrs.len() - 1);
             }
             Write::Leave => return self.leave(),
-            Write::ScatterAdd { .. } => unreachable!("it is no part of a chain"),
+            Write::ScatterAdd { .. } | Write::Defer { .. } | Write::AddDeferred { .. } => {
+                unreachable!("it is no part of a chain")
+            }
         };
         let lets = args[1..].iter().map(|&arg| self.read_with_masks(arg)).collect();
         self.chain.statements.push(ChainStmt { instr: self.instrs.len() - 1, site, lets });

@@ -72,6 +72,7 @@ impl Program {
             Op::Write(
                 Write::Store { site, .. }
                 | Write::ScatterAdd { site, .. }
+                | Write::Defer { site, .. }
                 | Write::Check { site, .. },
             ) => self.sites = site + 1,
             _ => {}

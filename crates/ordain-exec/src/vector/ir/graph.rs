@@ -154,7 +154,7 @@ impl Op {
                 Some(Bulk::Aggregate { .. }) | None => "row evaluator",
             },
             Self::Write(Write::Store { .. }) => "store",
-            Self::Write(Write::ScatterAdd { .. }) => "scatter-add",
+            Self::Write(Write::ScatterAdd { .. } | Write::AddDeferred { .. }) => "scatter-add",
             Self::Pure(_) | Self::Write(_) => return None,
         })
     }
@@ -186,6 +186,21 @@ pub enum Write {
         present: bool,
         may_fault: bool,
     },
+    /// One member's copy of a `+=` or `-=` in an unrolled scope, whose target all members share. Its
+    /// argument is the term, which is set aside under the site `total`.
+    Defer {
+        mask: usize,
+        site: usize,
+        total: usize,
+        member: u32,
+        may_fault: bool,
+    },
+    /// Adds the terms that were set aside under `total` to its argument, the target: each row's terms
+    /// together, as if the scope had a row for each member.
+    AddDeferred {
+        total: usize,
+        members: u32,
+    },
     /// Checks the value of a `let`, and removes the rows in which it faults from the mask.
     Check {
         mask: usize,
@@ -213,16 +228,17 @@ pub enum Write {
 }
 
 impl Write {
-    /// Returns the index of the mask that selects the statement's rows. `Leave` has none.
+    /// Returns the index of the mask that selects the statement's rows, if it has one.
     pub fn mask(&self) -> Option<usize> {
         match *self {
             Self::Store { mask, .. }
             | Self::ScatterAdd { mask, .. }
+            | Self::Defer { mask, .. }
             | Self::Check { mask, .. }
             | Self::Branch { mask, .. }
             | Self::Fork { mask, .. }
             | Self::Enter { mask, .. } => Some(mask),
-            Self::Leave => None,
+            Self::AddDeferred { .. } | Self::Leave => None,
         }
     }
 }

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 
+use ordain_builtins::lanes::POISON;
 use ordain_builtins::{Arith, Compare, Datum};
 use ordain_check::tree::{Access, Expr, ExprKind, Local};
 use ordain_check::{FieldId, KindId, Type};
@@ -156,6 +157,9 @@ impl<'a> Lower<'a> {
             ExprKind::Builtin(..) if let Some((list, index)) = expr.kind.as_table_read() => {
                 (Pure::Table(list.list().iter().map(bits_of).collect()), vec![self.value(index)])
             }
+            ExprKind::Builtin(..) if let Some(search) = expr.kind.as_unrolled_search() => {
+                return self.unroll(search, &expr.ty);
+            }
             ExprKind::Builtin(builtin, args) if builtin.own_name() == Some("positive") => {
                 let (value, zero) = (self.value(&args[0]), self.op(Pure::Constant(0), &[], class));
                 return self.arith(Arith::Max, value, zero);
@@ -192,6 +196,9 @@ impl<'a> Lower<'a> {
                 (self.bound, self.locals) = caller;
                 return self.tainted(result, &args);
             }
+            ExprKind::Aggregate(aggregate) if aggregate.unrolled.is_some() => {
+                return self.unroll(aggregate, &expr.ty);
+            }
             ExprKind::Aggregate(count) if let Some(link) = count.counted_link => {
                 self.other_reads.insert(link);
                 (Pure::Linking(link), vec![self.value(count.selection.source.exprs()[0])])
@@ -209,7 +216,7 @@ impl<'a> Lower<'a> {
         self.op(op, &args, class)
     }
 
-    fn arith(&mut self, op: Arith, a: Val, b: Val) -> Val {
+    pub fn arith(&mut self, op: Arith, a: Val, b: Val) -> Val {
         let loses_poison = match op {
             Arith::Add | Arith::Sub | Arith::Mul => false,
             Arith::Div => self.graph.may_fault(b),
@@ -260,12 +267,13 @@ impl<'a> Lower<'a> {
         self.graph.pure_op(value) == Some(&Pure::Subject)
     }
 
-    /// Returns whether `value` is an entity in every row: the subject, or one reached from it
-    /// through required links.
+    /// Returns whether `value` is an entity in every row: the subject, an item, or one
+    /// reached from those through required links.
     pub fn is_present(&self, value: Val) -> bool {
         let schema = &self.library.program.schema;
         match self.graph.pure_op(value) {
             Some(Pure::Subject) => true,
+            Some(&Pure::Constant(item)) => item < POISON.into(),
             Some(Pure::Parent) => (self.layout.subject)
                 .and_then(|(_, kind)| schema[kind].parent)
                 .is_some_and(|link| schema[link].required),
@@ -305,7 +313,7 @@ impl<'a> Lower<'a> {
         self.library.program.schema.column_at(first, self.graph.nodes[key.0].word()?)
     }
 
-    fn field(&mut self, slot: Val, field: FieldId, class: Class) -> Val {
+    pub fn field(&mut self, slot: Val, field: FieldId, class: Class) -> Val {
         let schema = &self.library.program.schema;
         let value = if !self.is_subject(slot) || schema[field].is_sparse {
             self.other_reads.insert(field);

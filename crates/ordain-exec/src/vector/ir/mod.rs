@@ -8,5 +8,6 @@ pub mod lower;
 pub mod pass;
 pub mod rewrites;
 mod switch;
+mod unroll;
 
 pub use fallback::{Bulk, Fallback};

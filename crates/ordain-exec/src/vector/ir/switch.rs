@@ -96,7 +96,9 @@ impl Lower<'_> {
         let sizes =
             switch.arms.iter().map(|arm| arm.cost.size * u32::from(arm.literal().is_none()));
         let wasted = sizes.clone().sum::<u32>() - sizes.max().unwrap_or(0);
-        !self.is_pass && wasted > SORTING && switch.reads_only_scalars()
+        let subject = switch.subject.local().and_then(|local| self.bound.get(&local));
+        let is_known = subject.is_some_and(|subject| self.graph.nodes[subject.0].is_constant());
+        !self.is_pass && !is_known && wasted > SORTING && switch.reads_only_scalars()
     }
 
     pub fn select_arm(&mut self, switch: &Switch, ty: &Type) -> Val {

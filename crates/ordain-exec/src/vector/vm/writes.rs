@@ -17,6 +17,9 @@ pub struct Site {
     pub faults: u64,
     pub first_fault: Option<FaultSnapshot>,
     pub tally: Tally,
+    /// The terms that the members of an unrolled scope have set aside in this batch: a batch's length
+    /// of them for each member and its rows.
+    deferred: (Vec<f64>, Vec<(u32, Mask)>),
 }
 
 /// A row's values at the time that it faulted, from which the row evaluator finds the cause.
@@ -31,7 +34,12 @@ pub struct FaultSnapshot {
 
 impl Default for Site {
     fn default() -> Self {
-        Self { faults: 0, first_fault: None, tally: Tally::continuing() }
+        Self {
+            faults: 0,
+            first_fault: None,
+            tally: Tally::continuing(),
+            deferred: Default::default(),
+        }
     }
 }
 
@@ -56,6 +64,17 @@ impl Machine<'_> {
                 let faulted = if may_fault { self.poisoned(args[1], mask) } else { None };
                 let targets = Targets { operand: args[0], by_group, present };
                 (site, self.scatter_add(targets, args[1], faulted, mask, site), &args[2..])
+            }
+            Write::Defer { mask, site, total, member, may_fault } => {
+                let faulted = if may_fault { self.poisoned(args[0], mask) } else { None };
+                let rows = self.sound_rows(mask, faulted.as_deref());
+                let (terms, masks) = &mut self.sites[total].deferred;
+                terms.extend_from_slice(&self.numbers.slice(args[0])[..self.batch.len]);
+                masks.push((member, rows));
+                (site, faulted, &args[1..])
+            }
+            Write::AddDeferred { total, members } => {
+                return self.add_deferred(args[0], total, members);
             }
             Write::Check { mask, site } => (site, self.check(args[0], mask), &args[1..]),
             Write::Enter { .. } => return,
@@ -168,6 +187,44 @@ impl Machine<'_> {
         faulted.into_faulted()
     }
 
+    /// Puts the terms that were set aside in the order of their rows, and adds them to the tally. Its
+    /// rows are those that the scope would have, with `members` for each enclosing row.
+    #[inline(never)]
+    fn add_deferred(&mut self, targets: Operand, total: usize, members: u32) {
+        let (isa, rows, first_row) = (self.isa, self.batch.len, self.batch.first_row as u32);
+        let Site { tally, deferred: (by_member, masks), .. } = &mut self.sites[total];
+        let Buffers { lanes, ends, words, ranks, numbers: [terms, totals], .. } = &mut self.buffers;
+        let (terms, lanes) = (room(terms, by_member.len()), room(lanes, by_member.len()));
+        let (row_ends, mut count) = (&mut room(ranks, rows)[..rows], 0);
+        for (row, end) in row_ends.iter_mut().enumerate() {
+            for (own, (member, mask)) in by_member.chunks_exact(rows).zip(&*masks) {
+                (terms[count], lanes[count]) =
+                    (own[row], (first_row + row as u32) * members + member);
+                count += usize::from(mask.contains(row));
+            }
+            *end = count as u32;
+        }
+        by_member.clear();
+        masks.clear();
+        let groups = self.words.slice(targets).iter().copied().zip(row_ends.iter().copied());
+        let (targets, ends) = (room(words, rows), room(ends, rows));
+        let runs = join_runs(groups, targets, ends);
+        let row_of = |term: u32| lanes[term as usize];
+        isa.run(
+            #[inline(always)]
+            || {
+                add_joined(
+                    isa,
+                    tally,
+                    (&targets[1..runs + 1], &ends[1..runs + 1]),
+                    terms,
+                    totals,
+                    row_of,
+                )
+            },
+        );
+    }
+
     #[cold]
     pub fn note_faults(&mut self, state: &State, site: usize, faulted: &Mask, lets: &[Operand]) {
         self.sites[site].faults += faulted.count() as u64;
@@ -248,13 +305,27 @@ fn add_runs(
         ),
         (None, _, None) => join_runs(targets.iter().copied().zip(1..), run_targets, run_ends),
     };
-    let (targets, ends, totals) =
-        (&run_targets[1..runs + 1], &run_ends[1..runs + 1], &mut room(run_totals, runs)[..runs]);
+    let row_of = |term: u32| first_row + lanes.map_or(term, |lanes| lanes[term as usize]);
+    let runs = (&run_targets[1..runs + 1], &run_ends[1..runs + 1]);
+    add_joined(isa, tally, runs, terms, run_totals, row_of);
+}
+
+/// Adds to `tally` the runs that [`join_runs`] has found. `totals` is a buffer.
+#[inline(always)]
+fn add_joined(
+    isa: Isa,
+    tally: &mut Tally,
+    (targets, ends): (&[u32], &[u32]),
+    terms: &[f64],
+    totals: &mut Vec<f64>,
+    row_of: impl Fn(u32) -> u32,
+) {
+    let runs = targets.len();
+    let totals = &mut room(totals, runs)[..runs];
     // The first and last runs may continue in other batches, so the tally sums those two itself.
     if runs > 2 {
         segments::sums(isa, terms, ends[0] as usize, &ends[1..runs - 1], &mut totals[1..]);
     }
-    let row_of = |term: u32| first_row + lanes.map_or(term, |lanes| lanes[term as usize]);
     tally.add_groups(TermRuns { targets, ends, totals, terms }, row_of);
 }
 

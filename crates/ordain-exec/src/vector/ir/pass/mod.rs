@@ -5,19 +5,21 @@
 //! field that is stored on the subject must not be read from any other entity. The target field of
 //! a scatter-add is only updated when the pass ends, so no later statement may read or store it.
 
+mod members;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use ordain_builtins::{Arith, Datum};
+use ordain_builtins::Arith;
 use ordain_check::tree::{Expr, Local};
 use ordain_check::{FieldId, Type};
 use ordain_syntax::{Span, with_stack};
 
 use super::fold_into_store::{fold_into_store, is_whole};
-use super::graph::{Class, Graph, Level, Pure, Val, Write};
-use super::lower::{Lower, bits_of};
+use super::graph::{Graph, Level, Pure, Val, Write};
+use super::lower::Lower;
 use crate::interp::Library;
-use crate::logical::{Action, Assign, Block, Operand, Routine, Scope, Stmt};
+use crate::logical::{Action, Assign, Block, Operand, Routine, Stmt};
 use crate::vector::Place;
 
 /// Describes one statement of a pass, for storing its scatter-add totals and diagnosing its faults.
@@ -36,6 +38,8 @@ pub struct PassStmt {
 pub enum PassWork {
     Store(Arc<Assign>),
     ScatterAdd(Arc<Assign>, Arith),
+    /// One member's copy of a scatter-add whose target all members of an unrolled scope share.
+    Total(Arc<Assign>, Arith),
     /// Computes values and stores nothing: the value of a `let`, a condition, or a call's
     /// arguments.
     Compute(Vec<Operand>),
@@ -67,6 +71,8 @@ pub struct PassBuilder<'a> {
     read_of_others: BTreeSet<FieldId>,
     /// All fields that are read, from the subject or from any other entity.
     read: BTreeSet<FieldId>,
+    /// The totals that the members share, while a scope is unrolled.
+    shared: Option<members::Totals>,
 }
 
 impl<'a> PassBuilder<'a> {
@@ -83,6 +89,7 @@ impl<'a> PassBuilder<'a> {
             scattered: BTreeSet::new(),
             read_of_others: BTreeSet::new(),
             read: BTreeSet::new(),
+            shared: None,
         }
     }
 
@@ -102,50 +109,16 @@ impl<'a> PassBuilder<'a> {
 
     /// Lowers a scope's `where` and its body to one pass, whose only output is the condition.
     pub fn filtered(mut self, condition: &Operand, span: Span, body: &Block) -> Option<Lowered> {
-        let holds = self.value(condition).map(|holds| self.detached(holds))?;
-        let holds = self.lower.graph.in_rows(holds);
-        let mask = self.split(condition, holds, span, 0);
-        self.body(body, mask)?;
+        let holds = self.body_where(condition, span, body)?;
         Some(Lowered { outputs: vec![holds], ..self.finish(&[], |_| false) })
     }
 
-    /// Lowers a scope over constant members to one pass over the enclosing rows. The body is added
-    /// once for each member, so keys become constants and their columns are accessed in place.
-    /// Returns `None` if one member touches a field that another writes, as that would change the
-    /// meaning.
-    pub fn unrolled(mut self, scope: &Scope, members: &[Datum]) -> Option<Lowered> {
-        let (mut written, mut touched) = (BTreeSet::new(), BTreeSet::new());
-        // Each member needs its own mask, so that a faulting `let` stops the body for that member
-        // only.
-        let needs_mask = scope.body.stmts.iter().any(|stmt| matches!(stmt.action, Action::Let(..)));
-        for (index, member) in members.iter().enumerate() {
-            let index = Datum::Number(index as f64);
-            for (local, ty, value) in
-                [(scope.element, &scope.ty, member), (scope.index, &Type::Number, &index)]
-            {
-                let constant = self.lower.op(Pure::Constant(bits_of(value)), &[], Class::of(ty));
-                self.lower.bound.insert(local, constant);
-            }
-            let mut mask = 0;
-            if needs_mask {
-                (mask, self.masks) = (self.masks, self.masks + 1);
-                self.lower.graph.write(Write::Fork { mask: 0, into: mask }, Vec::new());
-            }
-            let checked = self.checked.len();
-            if !scope.body.stmts.iter().all(|stmt| self.add(stmt, mask)) {
-                return None;
-            }
-            self.checked.truncate(checked);
-            let [read, stored, scattered] =
-                [&mut self.read, &mut self.stored, &mut self.scattered].map(std::mem::take);
-            let writes = &stored | &scattered;
-            if !writes.is_disjoint(&touched) || !read.is_disjoint(&written) {
-                return None;
-            }
-            touched.extend(&read | &writes);
-            written.extend(writes);
-        }
-        Some(self.finish(&[], |_| false))
+    /// Adds a scope's `where` and its body, and returns the condition.
+    fn body_where(&mut self, condition: &Operand, span: Span, body: &Block) -> Option<Val> {
+        let holds = self.value(condition).map(|holds| self.detached(holds))?;
+        let holds = self.lower.graph.in_rows(holds);
+        let mask = self.split(condition, holds, span, 0);
+        self.body(body, mask).map(|()| holds)
     }
 
     /// Adds a statement that runs for the rows of `mask`. Returns false if it cannot join the pass,
@@ -228,7 +201,7 @@ impl<'a> PassBuilder<'a> {
     }
 
     fn assign(&mut self, assign: &Arc<Assign>, span: Span, mask: usize) -> Option<()> {
-        let assign = &self.resolved(assign)?;
+        let (is_keyed, assign) = (assign.key.is_some(), &self.resolved(assign)?);
         let Assign { entity, field, op, value, .. } = &**assign;
         let (field, op, operands) = (*field, *op, [entity, value]);
         let schema = &self.lower.library.program.schema;
@@ -236,7 +209,9 @@ impl<'a> PassBuilder<'a> {
             return None;
         }
         let target = self.value(entity)?;
-        if self.lower.is_subject(target) && self.distinct {
+        if !is_keyed && self.is_shared_total(assign, target) {
+            self.defer(assign, span, mask)?;
+        } else if self.lower.is_subject(target) && self.distinct {
             if self.scattered.contains(&field) {
                 return None;
             }
