@@ -89,11 +89,15 @@ impl Cost {
                 (cost.own_size, own) = (cost.own_size + 3, 8 + (text.len() / 8) as u32);
             }
             ExprKind::Arith(op, _) => own = op.cost(),
-            ExprKind::Builtin(..) if let Some((_, index)) = kind.as_table_read() => {
+            ExprKind::Builtin(..) if let Some((_, indexes)) = kind.as_table_read() => {
                 // A constant list is compiled to a lookup table, so its length adds no cost.
-                (cost, scalar_parts, own) =
-                    (Self { in_lanes: ty.is_scalar(), ..index.cost }, true, 2);
-                cost.own_size += 1;
+                cost = Self { in_lanes: ty.is_scalar(), is_plain: true, ..Self::default() };
+                for index in &indexes {
+                    cost.include(index.cost);
+                    cost.own_size = cost.own_size.saturating_add(index.cost.own_size + 1);
+                }
+                (scalar_parts, own) = (true, 6 * indexes.len() as u32 - 4);
+                cost.depth += indexes.len() as u32 - 1;
             }
             ExprKind::Builtin(..) if let Some(search) = kind.as_unrolled_search() => {
                 (cost, scalar_parts) = (cost.of_unrolled(search), true);
@@ -298,14 +302,20 @@ impl ExprKind {
         (std::ptr::eq(*builtin, &table::FOUND) && search.unrolled.is_some()).then_some(search)
     }
 
-    /// If this node indexes a constant list, and the index can run in lanes, returns the list and
-    /// the index expression.
-    pub fn as_table_read(&self) -> Option<(Datum, &Expr)> {
-        match self {
-            Self::Builtin(builtin, args) if std::ptr::eq(*builtin, &table::ELEMENT) => {
-                Some((args[0].constant()?, &args[1])).filter(|_| args[1].cost.in_lanes)
+    /// If this node indexes a constant list, or a list in one, and the indexes can run in lanes,
+    /// returns the constant and the indexes, outermost first.
+    pub fn as_table_read(&self) -> Option<(Datum, Vec<&Expr>)> {
+        let (mut read, mut indexes) = (self, Vec::new());
+        loop {
+            let Self::Builtin(builtin, args) = read else { return None };
+            if !std::ptr::eq(*builtin, &table::ELEMENT) || !args[1].cost.in_lanes {
+                return None;
             }
-            _ => None,
+            indexes.insert(0, &args[1]);
+            match args[0].constant() {
+                Some(table) => return Some((table, indexes)),
+                None => read = &args[0].kind,
+            }
         }
     }
 }

@@ -124,7 +124,7 @@ impl Vector {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, row: usize) -> Datum {
         match self {
             Self::Number(values) => Datum::Number(values[row]),

@@ -105,8 +105,21 @@ pub fn store_alone(
 ) -> Result<(), Cause> {
     let column = column.filter(|_| slot != NONE).ok_or(Cause::WriteThroughNone)?;
     let old = state.column(column).numbers()[slot as usize];
-    let new = assign.op.map_or(Ok(value), |op| op.checked(old, value))?;
-    state.put_number(column, assign.constraint, slot, new)
+    let stored = state.put_number(column, assign.constraint, slot, combined(assign.op, old, value));
+    stored.map_err(|cause| cause_of(assign.op, old, value, cause))
+}
+
+/// Returns the new value of a cell, which is not finite if the operator faults. A `Result` for each
+/// row would pass through memory, and take several times as long.
+#[inline(always)]
+fn combined(op: Option<Arith>, old: f64, value: f64) -> f64 {
+    op.map_or(value, |op| op.apply(old, value))
+}
+
+/// Returns why a [`combined`] value was refused: the operator's fault, or else the field's.
+#[cold]
+fn cause_of(op: Option<Arith>, old: f64, value: f64, refusal: Cause) -> Cause {
+    op.and_then(|op| op.checked(old, value).err()).unwrap_or(refusal)
 }
 
 /// Stores into one column of the assignment's field for some rows.
@@ -134,11 +147,12 @@ fn store_rows(
         {
             let (column, values) = (column.make_mut(), values.numbers());
             for &row in rows {
-                let old = &mut column[targets[row] as usize];
-                let new = assign.op.map_or(Ok(values[row]), |op| op.checked(*old, values[row]));
-                match new.and_then(|new| assign.constraint.checked(new)) {
-                    Ok(new) => *old = new,
-                    Err(cause) => failures.note(row, 1, cause),
+                let cell = &mut column[targets[row] as usize];
+                match assign.constraint.checked(combined(assign.op, *cell, values[row])) {
+                    Ok(new) => *cell = new,
+                    Err(cause) => {
+                        failures.note(row, 1, cause_of(assign.op, *cell, values[row], cause))
+                    }
                 }
             }
             return Ok(());
@@ -270,12 +284,9 @@ fn scatter_constant(writer: &mut Writer, assign: &Assign, slots: &[u32]) -> Fail
         done += store_scattered(writer.options.isa, op, constraint, column, &slots[done..], value);
         let Some(&slot) = slots.get(done) else { return failures };
         let old = &mut column[slot as usize];
-        match op
-            .map_or(Ok(value), |op| op.checked(*old, value))
-            .and_then(|new| constraint.checked(new))
-        {
+        match constraint.checked(combined(op, *old, value)) {
             Ok(new) => *old = new,
-            Err(cause) => failures.note(done, 1, cause),
+            Err(cause) => failures.note(done, 1, cause_of(op, *old, value, cause)),
         }
         done += 1;
     }
@@ -314,7 +325,7 @@ fn store_scattered(
                 column,
                 slots,
                 #[inline(always)]
-                |old| constraint.checked(op.map_or(value, |op| op.apply(old, value))).ok(),
+                |old| constraint.checked(combined(op, old, value)).ok(),
             ),
         },
     )

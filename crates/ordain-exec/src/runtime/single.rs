@@ -171,10 +171,13 @@ impl Runner<'_> {
 
     #[inline]
     fn store_one(&mut self, block: &Block, span: Span, store: &Store) -> Result<(), Stop> {
-        if !store.is_watched && store.key.is_none() && self.state.is_plain_number(store.field) {
-            return self.store_number(block, span, store);
+        match &store.key {
+            _ if store.is_watched || !self.state.is_plain_number(store.field) => {
+                self.store_any(block, span, store)
+            }
+            Some(key) => self.store_keyed_number(block, span, store, key),
+            None => self.store_number(block, span, store),
         }
-        self.store_any(block, span, store)
     }
 
     #[inline]
@@ -185,6 +188,35 @@ impl Runner<'_> {
             Ok((slot, number)) => {
                 self.session.scratch.memo.note_written(store.field);
                 match self.state.put_number(store.field, store.constraint, slot, number) {
+                    Ok(()) => return Ok(()),
+                    Err(cause) => cause,
+                }
+            }
+            Err(failed) => cx.cause(failed),
+        };
+        Ok(self.fault(block, span, cause)?)
+    }
+
+    #[inline(never)]
+    fn store_keyed_number(
+        &mut self,
+        block: &Block,
+        span: Span,
+        store: &Store,
+        key: &Eval,
+    ) -> Result<(), Stop> {
+        let mut cx = self.cx();
+        let [entity, value, key] =
+            [&store.entity, &store.value, key].map(|eval| eval.code(cx.library));
+        let mut operands =
+            || Ok((entity.word(&mut cx)?, value.number(&mut cx)?, key.word(&mut cx)?));
+        let cause = match operands() {
+            Ok((slot, value, key)) => {
+                let column = self.state.schema().column_at(store.field, key);
+                column
+                    .into_iter()
+                    .for_each(|column| self.session.scratch.memo.note_written(column));
+                match crate::ops::store_alone(self.state, store, column, slot, value) {
                     Ok(()) => return Ok(()),
                     Err(cause) => cause,
                 }

@@ -81,6 +81,10 @@ impl Generator {
             8 if self.dice.one_in(2) => {
                 format!("{entity}.f[{}] = {}", self.member(0), self.member(1))
             }
+            8 if self.dice.one_in(4) => {
+                let term = self.without_it(|own| own.number_of("g"));
+                format!("{entity}.u {any_op} map(every T as g, {term})")
+            }
             8 if self.dice.one_in(3) => {
                 let [a, b] = [(); 2].map(|()| self.number(0));
                 format!("{entity}.u {any_op} [{a}, 2, {b}, 0.5]")
@@ -166,7 +170,11 @@ impl Generator {
         match self.dice.below(if self.plain { 8 } else { 13 }) {
             0 | 1 => self.account(&["m", "k"]),
             2 => format!("count({})", self.field(&["es", "ls", "ts", "q"])),
-            3 => format!("{}[{}]", self.field(&["q"]), self.index()),
+            3 => match self.dice.below(3) {
+                0 => format!("GRID[{}][{}]", self.index(), self.index()),
+                1 => format!("RAGGED[{}][{}][{}]", self.index(), self.index(), self.index()),
+                _ => format!("{}[{}]", self.field(&["q"]), self.index()),
+            },
             4 => self.arms(|arm| arm.number(depth)),
             5 => {
                 let [subject, a, b, c] = [(); 4].map(|()| self.number(0));

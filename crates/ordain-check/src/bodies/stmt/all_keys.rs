@@ -1,10 +1,11 @@
 //! Assignments to every key of a keyed field at once.
 
-use ordain_builtins::{Arith, Compare, Datum, table};
+use ordain_builtins::{Arith, Compare, Datum, Fold, table};
 
 use crate::bodies::BodyChecker;
 use crate::tree::{
-    Access, Assign, Expr, ExprKind, Local, Scope, Selection, Source, Stmt, StmtKind, Switch,
+    Access, Assign, Elements, Expr, ExprKind, Local, Scope, Selection, Source, Stmt, StmtKind,
+    Switch,
 };
 use crate::{FieldId, Keyed, Map, Type, build};
 
@@ -118,6 +119,7 @@ impl BodyChecker<'_> {
             hold(self, test);
             return Some(Values::Field(owner, *first));
         }
+        let value = self.written_out(&value, keyed.count).unwrap_or(value);
         let value = self.for_each_key(keyed, value, omitted)?;
         Some(match (&value.kind, value.ty.element()) {
             (_, None) => Values::Same(hold(self, value)),
@@ -129,6 +131,32 @@ impl BodyChecker<'_> {
             }
             _ => Values::List(hold(self, value)),
         })
+    }
+
+    /// Turns a small `map` of `count` constants into the list of its formula for each of them.
+    fn written_out(&mut self, list: &Expr, count: u32) -> Option<Expr> {
+        const MOST_NODES: u32 = 1000;
+        let ExprKind::Aggregate(map) = &list.kind else { return None };
+        let (Selection { element, index, ty, filter, .. }, span) = (&map.selection, list.span);
+        let (Fold::Map, None, [term], Some(Elements::Constant(elements))) =
+            (map.fold, filter, &map.terms[..], map.selection.known_elements())
+        else {
+            return None;
+        };
+        let is_small = count.saturating_mul(term.cost.size) <= MOST_NODES;
+        if !term.cost.is_plain || !is_small || elements.list().len() != count as usize {
+            return None;
+        }
+        let mut build = self.build();
+        let items = elements.list().iter().enumerate().map(|(at, value)| {
+            let bindings = vec![
+                (*index, build::number(at as f64, span)),
+                (*element, build::literal(value.clone(), ty.clone(), span)),
+            ];
+            build.after(bindings, term.clone(), span)
+        });
+        let items = ExprKind::list(items.collect());
+        Some(build.node(items, list.ty.clone(), span))
     }
 
     /// Makes `value`, if it is a list, have one element for each key. `omitted` builds the element

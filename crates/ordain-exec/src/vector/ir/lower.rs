@@ -64,6 +64,14 @@ impl<'a> Lower<'a> {
         self.graph.pure(op, args, class, Level::Uniform)
     }
 
+    pub fn literal(&mut self, value: &Datum, class: Class) -> Val {
+        self.op(Pure::Constant(bits_of(value)), &[], class)
+    }
+
+    pub fn number(&mut self, number: f64) -> Val {
+        self.literal(&Datum::Number(number), Class::Number)
+    }
+
     fn values(&mut self, exprs: &[Expr]) -> Vec<Val> {
         exprs.iter().map(|expr| self.value(expr)).collect()
     }
@@ -154,8 +162,8 @@ impl<'a> Lower<'a> {
                 self.guards.truncate(outer);
                 return self.tainted(result, &values);
             }
-            ExprKind::Builtin(..) if let Some((list, index)) = expr.kind.as_table_read() => {
-                (Pure::Table(list.list().iter().map(bits_of).collect()), vec![self.value(index)])
+            ExprKind::Builtin(..) if let Some((list, indexes)) = expr.kind.as_table_read() => {
+                return self.read_table(&list, &indexes, class);
             }
             ExprKind::Builtin(..) if let Some(search) = expr.kind.as_unrolled_search() => {
                 return self.unroll(search, &expr.ty);

@@ -8,6 +8,7 @@ pub mod lower;
 pub mod pass;
 pub mod rewrites;
 mod switch;
+mod table;
 mod unroll;
 
 pub use fallback::{Bulk, Fallback};

@@ -3,12 +3,12 @@
 //!
 //! The results are those of [`ordain_builtins::Reducer`] to the bit, and so are the faults.
 
-use ordain_builtins::{Arith, Compare, Datum, Fold, NONE};
+use ordain_builtins::{Arith, Compare, Fold, NONE};
 use ordain_check::Type;
 use ordain_check::tree::{Aggregate, Elements};
 
 use super::graph::{Class, Pure, Val};
-use super::lower::{Lower, bits_of};
+use super::lower::Lower;
 
 /// The values of one element in each row.
 #[derive(Clone, Copy)]
@@ -185,14 +185,6 @@ impl Lower<'_> {
                 self.tainted(any, &[poison])
             }
         }
-    }
-
-    fn literal(&mut self, value: &Datum, class: Class) -> Val {
-        self.op(Pure::Constant(bits_of(value)), &[], class)
-    }
-
-    fn number(&mut self, number: f64) -> Val {
-        self.literal(&Datum::Number(number), Class::Number)
     }
 
     fn select(&mut self, condition: Val, if_true: Val, if_false: Val) -> Val {

@@ -11,8 +11,7 @@ use ordain_syntax::Span;
 
 use super::{Lowered, PassBuilder, PassStmt, PassWork};
 use crate::logical::{Action, Assign, Scope};
-use crate::vector::ir::graph::{Class, Pure, Val, Write};
-use crate::vector::ir::lower::bits_of;
+use crate::vector::ir::graph::{Class, Val, Write};
 
 /// The statements by which all members add to one field of one entity.
 pub(super) struct Totals {
@@ -37,7 +36,7 @@ impl PassBuilder<'_> {
             for (local, ty, value) in
                 [(scope.element, &scope.ty, member), (scope.index, &Type::Number, &number)]
             {
-                let constant = self.lower.op(Pure::Constant(bits_of(value)), &[], Class::of(ty));
+                let constant = self.lower.literal(value, Class::of(ty));
                 self.lower.bound.insert(local, constant);
             }
             self.shared.as_mut()?.member = index as u32;
