@@ -13,6 +13,9 @@ pub static MIX: Builtin = numeric!("mix", |key, salt| mix(key, salt));
 /// run.
 pub static DIE: Builtin = numeric!("die", |key, faces| die(key, faces));
 
+/// The point of a key between 0 and 1, from which a `pick` is made.
+pub static UNIT: Builtin = numeric!("unit", |key| unit(key));
+
 /// Draws whether an event with a mean time of `ticks` happens in this tick, as 1 or 0.
 pub static MEAN: Builtin = numeric!("mean", |key, ticks| one_in(key, ticks));
 /// `pick` from a list. It returns a list of the picked element, or an empty list if there is none.

@@ -294,7 +294,7 @@ impl ExprKind {
         }
     }
 
-    /// If this node takes the element that an unrolled `find` or `choose` has found, returns that
+    /// If this node takes the element that an unrolled `find`, `choose` or `pick` has found, returns that
     /// aggregate.
     pub fn as_unrolled_search(&self) -> Option<&Aggregate> {
         let Self::Builtin(builtin, args) = self else { return None };
@@ -355,7 +355,7 @@ impl Function {
 }
 
 impl Aggregate {
-    /// Returns the number of elements if the aggregate is a reduction of known elements by plain
+    /// Returns the number of elements if the aggregate reduces or draws from known elements by plain
     /// formulas, which written out is no larger than a function that is inlined.
     pub(crate) fn count_to_unroll(&self, schema: &Schema) -> Option<u32> {
         let count = match self.selection.known_elements()? {
@@ -364,8 +364,9 @@ impl Aggregate {
             Elements::Items(items) => u32::try_from(items.len()).ok()?,
         };
         let is_plain = self.per_element().chain(self.once()).all(|part| part.cost.is_plain);
+        let is_scalar = self.fold.is_reduction() || self.fold == Fold::Draw;
         let is_small = || self.written_out(count, |cost| cost.size) <= INLINE_SIZE;
-        (self.fold.is_reduction() && is_plain && count > 0 && is_small()).then_some(count)
+        (is_scalar && is_plain && count > 0 && is_small()).then_some(count)
     }
 
     /// Returns the formulas that an aggregate of known elements computes at most once.
@@ -375,7 +376,7 @@ impl Aggregate {
             Some(Elements::Items(items)) => items,
             Some(Elements::Constant(_)) | None => &[],
         };
-        of_elements.iter().chain(&self.default)
+        of_elements.iter().chain(&self.default).chain(self.draw_parts())
     }
 
     /// Returns one `part` of the cost of the aggregate when it is written out for `count` elements.

@@ -8,12 +8,14 @@ use ordain_check::{KindId, Program};
 use ordain_syntax::{Source, Span};
 
 use super::offers::ActionCode;
+use super::tables::Tables;
 use super::{Code, Reasons};
 use crate::Map;
 
 pub struct Library {
     pub program: Program,
     functions: Vec<Compiled>,
+    pub(crate) tables: Tables,
     /// The addresses of the texts of the rules files.
     own_files: foldhash::HashSet<usize>,
     /// The tag of each kind: a hash of its name, which is stored in the host's entity handles. The
@@ -55,6 +57,7 @@ impl Library {
             tags: tags.collect(),
             own_files: program.files.iter().map(|file| file.text().as_ptr().addr()).collect(),
             kinds_by_tag,
+            tables: Tables::default(),
             functions: program.functions.iter().map(|_| Compiled::default()).collect(),
             program,
         }

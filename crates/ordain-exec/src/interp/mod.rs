@@ -26,6 +26,7 @@ mod scratch;
 mod search;
 mod stat_lines;
 mod switch;
+pub mod tables;
 mod tooltip;
 mod trace;
 

@@ -209,7 +209,9 @@ impl Generator {
     }
 
     pub fn collection_member(&mut self) -> String {
-        match self.dice.below(5) {
+        match self.dice.below(7) {
+            5 => self.over_members("pick", &[Self::number_of]),
+            6 => self.over_members("pick", &[]),
             3 => self.over_members("choose", &[Self::number_of]),
             4 => self.over_members("find", &[Self::truth_of]),
             0 => format!("{}[{}]", self.field(&["f"]), self.member(0)),

@@ -109,17 +109,34 @@ impl BodyChecker<'_> {
             Ok(set) => return self.draw(set, key, element, span),
             Err(list) => list,
         };
-        let picked = self.build().builtin(
-            pick,
-            vec![key, from],
-            Type::Maybe(Arc::new(element.clone())),
-            span,
-        );
+        let ty = Type::Maybe(Arc::new(element.clone()));
+        if let Type::Enum(_) = element
+            && let Some(draw) = self.unrolled_draw(&from, &key)
+        {
+            return self.build().node(ExprKind::Aggregate(Arc::new(draw)), ty, span);
+        }
+        let picked = self.build().builtin(pick, vec![key, from], ty, span);
         if let Type::Entity(_) = element {
             self.build().builtin(&table::FOUND_OR_NONE, vec![picked], element, span)
         } else {
             picked
         }
+    }
+
+    /// Builds a `pick` from `list` as one aggregate, if that can be unrolled.
+    fn unrolled_draw(&mut self, list: &Expr, key: &Expr) -> Option<Aggregate> {
+        let (selection, terms) = match &list.kind {
+            ExprKind::Aggregate(set) if is_listing(set) => {
+                (set.selection.clone(), set.terms.clone())
+            }
+            _ => {
+                list.constant()?;
+                (self.scoped(|checker| checker.open_list(list.clone(), None, false)), Vec::new())
+            }
+        };
+        let draw = Draw { key: key.clone(), except: None };
+        let draw = Aggregate::new(Fold::Draw, selection, terms, None).drawn(draw);
+        Some(Aggregate { unrolled: Some(draw.count_to_unroll(&self.symbols.schema)?), ..draw })
     }
 
     /// Builds a `pick` from a set of entities as one aggregate, which avoids building a list of
@@ -304,15 +321,19 @@ fn is_key(local: Local, formula: &Expr) -> bool {
     is_key
 }
 
+/// Returns whether an aggregate lists or weights the elements for a `pick`.
+fn is_listing(set: &Aggregate) -> bool {
+    set.fold == Fold::Pick || set.fold == Fold::Filter && set.terms.is_empty()
+}
+
 /// Returns the aggregate inside `list` if it lists or weights a set of entities, so that `pick` can
 /// draw from it directly. Otherwise returns `list` unchanged as the error.
 #[expect(clippy::result_large_err, reason = "the expression is only handed back")]
 fn into_entity_set(list: Expr) -> Result<Aggregate, Expr> {
     let is_set = |set: &Aggregate| {
-        let is_listed = set.fold == Fold::Pick || set.fold == Fold::Filter && set.terms.is_empty();
         // A draw locates its excluded entity by canonical order. The members of a set field are not
         // in that order, so they do not qualify.
-        is_listed
+        is_listing(set)
             && matches!(&set.selection.source, Source::Entities(entities) if !matches!(entities.among, Among::Members(..)))
     };
     match list.kind {

@@ -150,23 +150,28 @@ impl AggregateCode {
 
     #[inline]
     pub fn run(&self, cx: &mut Cx) -> Result<Datum, Failed> {
-        let (Some(key), Some(candidates)) = (self.draw.first(), &self.candidates) else {
-            return self.remembered(cx);
-        };
-        self.drawn(cx, key, candidates)
+        match self.draw.first() {
+            Some(key) => self.drawn(cx, key),
+            None => self.remembered(cx),
+        }
     }
 
     #[inline(never)]
-    fn drawn(&self, cx: &mut Cx, key: &Code, candidates: &Candidates) -> Result<Datum, Failed> {
+    fn drawn(&self, cx: &mut Cx, key: &Code) -> Result<Datum, Failed> {
         let key = key.number(cx)?;
         let except = self.draw.get(1).map_or(Ok(NONE), |except| except.word(cx))?;
         let weighed = self.remembered(cx)?;
         let [entities, totals] = [0, 1].map(|part| weighed.list()[part].list());
-        let place = match self.tree.terms[..] {
-            [] => draw_place(cx.state, candidates.kind, key, entities, Datum::word, except),
+        let place = match (&self.tree.terms[..], &self.candidates) {
+            ([], Some(set)) => draw_place(cx.state, set.kind, key, entities, Datum::word, except),
+            ([], None) => Some(random::below(key, entities.len() as f64) as usize),
             _ => random::weighted(key, totals, Datum::number),
         };
-        Ok(place.map_or(Datum::Word(NONE), |place| entities[place].clone()))
+        let drawn = place.and_then(|place| entities.get(place)).cloned();
+        Ok(match self.ty {
+            Type::Maybe(_) => drawn.into_iter().collect(),
+            _ => drawn.unwrap_or(Datum::Word(NONE)),
+        })
     }
 
     /// Sets the free variables to their values in one enclosing row.

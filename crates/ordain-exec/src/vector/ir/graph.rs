@@ -11,6 +11,7 @@ use ordain_check::{FieldId, KindId, Type};
 
 use super::{Bulk, Fallback, bounds};
 use crate::Map;
+use crate::interp::tables::Entries;
 
 /// The result of a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -82,8 +83,8 @@ pub enum Pure {
     Totalled(Arith),
     Math(MathOp),
     Compare(Compare),
-    /// Indexes a table of constants by a number or a word. Each entry is an `f64`'s bits or a word.
-    Table(Arc<[u64]>),
+    /// Indexes a table of constants by a number or a word.
+    Table(Entries),
     /// Selects an arm by enum member. The arguments are the member and then the arms, which are
     /// numbers that do not vary by row. The slice maps each member to the index of its arm.
     Switch(Arc<[u32]>),

@@ -12,6 +12,7 @@ use ordain_syntax::with_stack;
 use super::graph::{Class, Graph, Level, MathOp, Pure, Val};
 use crate::Map;
 use crate::frame::Layout;
+use crate::interp::tables::bits_of;
 use crate::interp::{Library, NodeId};
 
 pub struct Lower<'a> {
@@ -342,9 +343,4 @@ impl<'a> Lower<'a> {
         }
         value
     }
-}
-
-/// Encodes a number or a word as the payload of `Pure::Constant`.
-pub fn bits_of(value: &Datum) -> u64 {
-    if let Datum::Number(number) = value { number.to_bits() } else { value.word().into() }
 }

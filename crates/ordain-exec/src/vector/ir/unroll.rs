@@ -3,11 +3,11 @@
 //!
 //! The results are those of [`ordain_builtins::Reducer`] to the bit, and so are the faults.
 
-use ordain_builtins::{Arith, Compare, Fold, NONE};
+use ordain_builtins::{Arith, Compare, Fold, NONE, table};
 use ordain_check::Type;
 use ordain_check::tree::{Aggregate, Elements};
 
-use super::graph::{Class, Pure, Val};
+use super::graph::{Class, MathOp, Pure, Val};
 use super::lower::Lower;
 
 /// The values of one element in each row.
@@ -48,6 +48,7 @@ impl Lower<'_> {
             Fold::Any | Fold::All | Fold::Find => self.search(aggregate, &values, ty),
             Fold::Min | Fold::Max | Fold::Choose => self.extreme(aggregate, &values, ty),
             Fold::Sum | Fold::Avg => self.sum_or_average(aggregate, &values),
+            Fold::Draw => self.draw(aggregate, &values, ty),
             _ => self.count_or_product(aggregate, &values),
         };
         // An element that faults fails the whole, even if no formula reads it. Keys fault all or none.
@@ -172,6 +173,29 @@ impl Lower<'_> {
             let tested = self.pick(term, if_true, if_false, ty);
             self.pick(passes, tested, later, ty)
         })
+    }
+
+    /// Picks the last element whose earlier weights do not exceed a random part of all weights.
+    fn draw(&mut self, aggregate: &Aggregate, values: &[Val], ty: &Type) -> Val {
+        let (zero, no) = (self.number(0.0), self.graph.word(0));
+        let (mut total, mut candidates) = (zero, Vec::new());
+        for index in 0..values.len() {
+            let Element { value, passes, term, .. } = self.element(aggregate, values, index);
+            let is_positive = self.op(Pure::Compare(Compare::Gt), &[term, zero], Class::Word);
+            let counts = self.logic(passes, is_positive, no);
+            candidates.push((value, counts, total));
+            let with_own = self.arith(Arith::Add, total, term);
+            total = self.select(counts, with_own, total);
+        }
+        let key: Vec<_> = aggregate.draw_parts().map(|key| self.value(key)).collect();
+        let unit = self.op(Pure::Math(MathOp(&table::UNIT)), &key, Class::Number);
+        let (mark, mut drawn) = (self.arith(Arith::Mul, unit, total), self.nothing_found(ty));
+        for (value, counts, earlier) in candidates {
+            let is_reached = self.op(Pure::Compare(Compare::Le), &[earlier, mark], Class::Word);
+            let wins = self.logic(counts, is_reached, no);
+            drawn = self.pick(wins, value, drawn, ty);
+        }
+        self.tainted(drawn, &[total])
     }
 
     /// Returns none for an entity, and poison for any other type.
