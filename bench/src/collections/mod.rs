@@ -9,12 +9,20 @@ mod neighbours;
 mod paths;
 mod reach;
 mod stocks;
+mod trade;
 
 use crate::contenders::Contender;
 use crate::workloads::Output;
 
-pub const ALL: &[Case] =
-    &[neighbours::CASE, membership::CASE, stocks::CASE, reach::FAR, reach::NEAR, paths::CASE];
+pub const ALL: &[Case] = &[
+    neighbours::CASE,
+    membership::CASE,
+    stocks::CASE,
+    trade::CASE,
+    reach::FAR,
+    reach::NEAR,
+    paths::CASE,
+];
 
 pub struct Case {
     pub name: &'static str,

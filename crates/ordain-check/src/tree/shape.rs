@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use ordain_builtins::Datum;
 use ordain_builtins::table::paper;
 
 use crate::Map;
@@ -10,7 +11,11 @@ use crate::tree::{Among, Expr, ExprKind, Local, Source};
 /// A key for comparing expressions. Two have the same shape if they differ only in their source
 /// positions and in the variables that they bind. In the same world they then have the same value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Shape(String);
+pub(crate) struct Shape {
+    text: String,
+    /// The literals are shared and not printed, as a constant may be long and be used many times.
+    literals: Vec<Datum>,
+}
 
 impl Expr {
     pub(crate) fn shape(&self) -> Shape {
@@ -20,6 +25,7 @@ impl Expr {
     /// Returns the expression's shape, with each free variable mapped through `original`.
     pub(crate) fn shape_with(&self, original: impl Fn(Local) -> Local) -> Shape {
         let (mut text, mut bound) = (String::new(), Map::<Local, usize>::default());
+        let mut literals = Vec::new();
         let root = self.args_of(&paper::EXACT).map_or(self, |args| &args[0]);
         root.walk(&mut |node| {
             let mut bind = |local| {
@@ -50,7 +56,10 @@ impl Expr {
                     Some(ordinal) => format!("bound {ordinal}"),
                     None => format!("{:?}", original(*local)),
                 },
-                ExprKind::Literal(value) => format!("{value:?}"),
+                ExprKind::Literal(value) => {
+                    literals.push(value.clone());
+                    String::new()
+                }
                 ExprKind::Field(_, field) => format!("{field:?}"),
                 ExprKind::Access(access, field, _) => format!("{access:?} {field:?}"),
                 ExprKind::Switch(switch) => format!("{:?} {:?}", switch.arm_of, switch.arm_of_none),
@@ -75,6 +84,6 @@ impl Expr {
             };
             let _ = write!(text, "{:?} {children} {payload};", std::mem::discriminant(&node.kind));
         });
-        Shape(text)
+        Shape { text, literals }
     }
 }

@@ -141,6 +141,8 @@ impl Game {
         // The only call that faults or logs is rolled back, so no faults or messages may remain.
         assert!(world.warnings().is_empty() && world.faults().is_empty());
         assert!(world.take_faults().is_empty() && world.take_messages().is_empty());
+        // Only rules that take actions have costs, and these leave that to the host.
+        assert!(world.take_action_costs().is_empty());
         world.set_language("fr").unwrap();
         assert_eq!(world.translate("greeting").as_deref(), Some("Bonjour"));
     }

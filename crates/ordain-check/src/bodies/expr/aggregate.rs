@@ -234,12 +234,10 @@ impl BodyChecker<'_> {
     fn unroll(&self, aggregate: &mut Aggregate, span: Span) {
         let (schema, Selection { source, ty, element, .. }) =
             (&self.symbols.schema, &aggregate.selection);
-        let items = match source {
-            Source::Entities(Entities { among: Among::All, probe: None, .. }) => schema
-                .all_members(ty)
-                .filter(|_| aggregate.per_element().any(|part| is_key(*element, part))),
-            _ => None,
-        };
+        let is_whole =
+            matches!(source, Source::Entities(Entities { among: Among::All, probe: None, .. }));
+        let are_keys = is_whole && aggregate.per_element().any(|part| is_key(*element, part));
+        let items = are_keys.then(|| schema.all_members(ty)).flatten();
         let listed =
             items.map(|items| Source::List(build::literal(items, Type::list(ty.clone()), span)));
         let scan = listed.map(|list| std::mem::replace(&mut aggregate.selection.source, list));

@@ -168,10 +168,10 @@ impl AggregateCode {
             _ => random::weighted(key, totals, Datum::number),
         };
         let drawn = place.and_then(|place| entities.get(place)).cloned();
-        Ok(match self.ty {
-            Type::Maybe(_) => drawn.into_iter().collect(),
-            _ => drawn.unwrap_or(Datum::Word(NONE)),
-        })
+        if let Type::Maybe(_) = self.ty {
+            return Ok(drawn.into_iter().collect());
+        }
+        Ok(drawn.unwrap_or(Datum::Word(NONE)))
     }
 
     /// Sets the free variables to their values in one enclosing row.

@@ -200,15 +200,11 @@ impl Lower<'_> {
 
     /// Returns none for an entity, and poison for any other type.
     fn nothing_found(&mut self, ty: &Type) -> Val {
-        let poison = self.number(f64::NAN);
-        match ty {
-            Type::Entity(_) => self.graph.word(NONE),
-            Type::Number => poison,
-            _ => {
-                let any = self.graph.word(0);
-                self.tainted(any, &[poison])
-            }
+        if ty.kind().is_some() {
+            return self.graph.word(NONE);
         }
+        let (poison, word) = (self.number(f64::NAN), self.graph.word(0));
+        if *ty == Type::Number { poison } else { self.tainted(word, &[poison]) }
     }
 
     fn select(&mut self, condition: Val, if_true: Val, if_false: Val) -> Val {

@@ -13,6 +13,9 @@ use super::{Lowered, PassBuilder, PassStmt, PassWork};
 use crate::logical::{Action, Assign, Scope};
 use crate::vector::ir::graph::{Class, Val, Write};
 
+/// The most nodes of an unrolled scope. Planning is not charged as work, so it must stay short.
+const MOST_NODES: usize = 10_000;
+
 /// The statements by which all members add to one field of one entity.
 pub(super) struct Totals {
     /// The scope's first variable. An entity that depends on no later one is the same for all members.
@@ -41,6 +44,9 @@ impl PassBuilder<'_> {
             }
             self.shared.as_mut()?.member = index as u32;
             self.member(scope, span, &mut outputs)?;
+            if self.lower.graph.nodes.len() > MOST_NODES {
+                return None;
+            }
             // Faults are put in the order of the statements, so each member must have the same ones.
             let own = self.stmts[earlier..].iter().map(|stmt| stmt.span);
             if index > 0 && !own.eq(self.stmts[..earlier / index].iter().map(|stmt| stmt.span)) {
