@@ -32,7 +32,7 @@ const RUST_ONLY: [&[&str]; 4] = [
         "script",
     ],
     // These serve the command line.
-    &["elements_of", "offers_with_faults", "plans", "uses_hexes"],
+    &["elements_of", "offers_with_faults", "plans", "take_action_costs", "uses_hexes"],
 ];
 
 fn calls() -> impl Iterator<Item = &'static str> {
