@@ -189,6 +189,7 @@ impl Generator {
                 format!("{fold}({}{filter}, {term})", self.field(&["es", "es", "ls"]))
             }
             11 => format!("sum({})", self.field(&["w", "u", "z", "q"])),
+            _ if self.dice.one_in(3) => format!("count({})", self.provinces()),
             _ => format!("sum({}, id * x)", self.provinces()),
         }
     }

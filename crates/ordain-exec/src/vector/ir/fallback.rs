@@ -116,6 +116,8 @@ impl Lower<'_> {
                 .map_or(self.layout.is_subject(local), |&value| self.is_subject(value))
         };
         match &expr.kind {
+            // The row evaluator counts what a search reaches without making a list of it.
+            ExprKind::Aggregate(tree) if AggregateCode::counted_search(tree).is_some() => None,
             ExprKind::Aggregate(tree) if expr.cost.in_lanes => {
                 let inputs = tree.inputs.iter().flatten();
                 let is_keyed_by_subject = inputs.filter_map(Expr::local).any(is_subject);
