@@ -13,9 +13,6 @@ pub static MIX: Builtin = numeric!("mix", |key, salt| mix(key, salt));
 /// run.
 pub static DIE: Builtin = numeric!("die", |key, faces| die(key, faces));
 
-/// The point of a key between 0 and 1, from which a `pick` is made.
-pub static UNIT: Builtin = numeric!("unit", |key| unit(key));
-
 /// Draws whether an event with a mean time of `ticks` happens in this tick, as 1 or 0.
 pub static MEAN: Builtin = numeric!("mean", |key, ticks| one_in(key, ticks));
 /// `pick` from a list. It returns a list of the picked element, or an empty list if there is none.
@@ -27,6 +24,10 @@ pub static PICK: Builtin =
 pub static PICK_WEIGHTED: Builtin =
     Builtin::new("pick", &[("weighed", Items)], Items, Body::Peek(pick_weighted)).drawing().cost(8);
 
+pub const RANDOM: Builtin = Builtin::new("random", &[], Number, math!(|key| unit(key)))
+    .drawing()
+    .doc("Uniform from 0 up to, but not including, 1.", "random() < 1", "true");
+
 pub const DICE: Builtin =
     Builtin::new("dice", &[("n", Number), ("faces", Number)], Number, Body::Peek(dice))
         .drawing()
@@ -37,7 +38,7 @@ pub const DICE: Builtin =
         );
 
 pub static ALL: [Builtin; 7] = [
-    Builtin::new("random", &[], Number, math!(|key| unit(key))).drawing().doc("Uniform from 0 up to, but not including, 1.", "random() < 1", "true"),
+    RANDOM,
     Builtin::new("random", &[("low", Number), ("high", Number)], Number, math!(|key, low, high| low + (high - low) * unit(key)))
         .drawing()
         .doc("Uniform over the real numbers from `low` to `high`.", "random(5, 6) in 5..6", "true"),

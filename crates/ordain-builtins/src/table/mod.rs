@@ -12,7 +12,7 @@ mod reference;
 mod text;
 
 pub use colour::{HEX_STEPS, hex_steps, rgb};
-pub use draws::{DICE, DIE, MEAN, MIX, PICK, PICK_WEIGHTED, UNIT};
+pub use draws::{DICE, DIE, MEAN, MIX, PICK, PICK_WEIGHTED, RANDOM};
 pub use folds::Fold;
 pub use lists::{
     CONTAINS, CONTAINS_HASHED, ELEMENT, FOUND, FOUND_OR_NONE, JOIN_LISTS, LENGTH, OF_LENGTH,

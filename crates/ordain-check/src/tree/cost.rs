@@ -90,7 +90,8 @@ impl Cost {
             }
             ExprKind::Arith(op, _) => own = op.cost(),
             ExprKind::Builtin(..) if let Some((_, indexes)) = kind.as_table_read() => {
-                // A constant list is compiled to a lookup table, so its length adds no cost.
+                // A constant list is compiled to a lookup table, so its length adds no cost. Each
+                // index after the first takes two more look-ups, a test and an addition.
                 cost = Self { in_lanes: ty.is_scalar(), is_plain: true, ..Self::default() };
                 for index in &indexes {
                     cost.include(index.cost);

@@ -40,9 +40,6 @@ type Address = (usize, usize);
 impl Tables {
     /// Returns the table of `list`, whose leaves are `depth` indexes away.
     pub fn of(&self, list: &Datum, depth: usize) -> Arc<Table> {
-        if list.list().is_empty() {
-            return Table::new(list, depth).into();
-        }
         let mut tables = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let address = (list.list().as_ptr().addr(), depth);
         if !tables.contains_key(&address) && tables.len().is_power_of_two() {

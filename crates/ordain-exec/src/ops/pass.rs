@@ -82,13 +82,16 @@ fn sweep(
 ) -> Result<Option<Gathered>, Limit> {
     let mut machines = Machine::start(cx, &pass.program, frame, shares.iter().cloned())?;
     // The other machines' tallies are appended to the first machine's, which is sized for all rows.
-    for (site, stmt) in
-        machines.iter_mut().take(1).flat_map(|first| &mut first.sites).zip(&pass.stmts)
-    {
-        if let PassWork::ScatterAdd(assign, _) | PassWork::Total(assign, _) = &stmt.work {
-            let targets = cx.state.ids(cx.state.schema()[assign.field].kind).len();
-            site.tally = Tally::new(targets, frame.count());
-        }
+    let first_sites = machines.iter_mut().take(1).flat_map(|first| &mut first.sites);
+    for (index, (site, stmt)) in first_sites.zip(&pass.stmts).enumerate() {
+        let assign = match &stmt.work {
+            PassWork::ScatterAdd(assign, _) => assign,
+            // All members add to the tally of the first member's copy.
+            PassWork::Total(assign, _) if index < pass.stmts.len() / pass.members => assign,
+            PassWork::Total(..) | PassWork::Store(_) | PassWork::Compute(_) => continue,
+        };
+        let targets = cx.state.ids(cx.state.schema()[assign.field].kind).len();
+        site.tally = Tally::new(targets, frame.count());
     }
     let cuts = if columns.is_empty() { Vec::new() } else { cuts(&frame.rows, shares) };
     let mut loans: Vec<_> = columns

@@ -80,7 +80,7 @@ impl Pass {
         let added = stmts[..count].iter().all(|stmt| builder.add(stmt, 0));
         debug_assert!(added, "the start of a pass is a pass");
         let lowered = builder.finish(&stmts[..count], |local| is_read_after(local, count));
-        Some((Self::new(lowered, false), count))
+        Some((Self::new(lowered, 1), count))
     }
 
     /// Compiles a scope's `where` and its whole body to one pass, or returns `None` if they cannot
@@ -94,7 +94,7 @@ impl Pass {
     ) -> Option<Self> {
         let builder =
             (body.stmts.len() <= MOST_STATEMENTS).then(|| PassBuilder::new(library, place))?;
-        Some(Self::new(builder.filtered(condition, span, body)?, true))
+        Some(Self::new(builder.filtered(condition, span, body)?, 1))
     }
 
     /// Unrolls a scope over the constant list `members` into one pass over the enclosing rows.
@@ -108,16 +108,13 @@ impl Pass {
     ) -> Option<Self> {
         let is_short = members.len() * scope.body.stmts.len() <= MOST_UNROLLED;
         let builder = is_short.then(|| PassBuilder::new(library, place))?;
-        Some(Self {
-            members: members.len(),
-            ..Self::new(builder.unrolled(scope, span, members)?, true)
-        })
+        Some(Self::new(builder.unrolled(scope, span, members)?, members.len()))
     }
 
-    fn new(lowered: Lowered, is_filtered: bool) -> Self {
+    fn new(lowered: Lowered, members: usize) -> Self {
         let program = codegen::compile(lowered.graph, &lowered.outputs, lowered.steps);
-        let filters = if is_filtered { program.outputs.clone() } else { Vec::new() };
-        Self { program, stmts: lowered.stmts, exports: lowered.exports, filters, members: 1 }
+        let filters = program.outputs[lowered.exports.len()..].to_vec();
+        Self { program, stmts: lowered.stmts, exports: lowered.exports, filters, members }
     }
 
     /// Returns the fields of the subject entity that the pass stores into.

@@ -284,7 +284,7 @@ impl Parser<'_> {
         Ok(Stmt { kind: StmtKind::Spawn { kind, name, fields }, span })
     }
 
-    /// Reads `field = value`, in a `spawn` or an item.
+    /// Reads `field = value`, in a `spawn`.
     fn field_value(&mut self) -> Parse<(Name, Expr)> {
         let field = self.name("the name of a field")?;
         let value = self

@@ -234,16 +234,18 @@ impl BodyChecker<'_> {
     fn unroll(&self, aggregate: &mut Aggregate, span: Span) {
         let (schema, Selection { source, ty, element, .. }) =
             (&self.symbols.schema, &aggregate.selection);
-        let is_whole =
-            matches!(source, Source::Entities(Entities { among: Among::All, probe: None, .. }));
-        let are_keys = is_whole && aggregate.per_element().any(|part| is_key(*element, part));
-        let items = are_keys.then(|| schema.all_members(ty)).flatten();
-        let listed =
-            items.map(|items| Source::List(build::literal(items, Type::list(ty.clone()), span)));
-        let scan = listed.map(|list| std::mem::replace(&mut aggregate.selection.source, list));
-        aggregate.unrolled = aggregate.count_to_unroll(schema);
-        if let Some(scan) = scan.filter(|_| aggregate.unrolled.is_none()) {
-            aggregate.selection.source = scan;
+        if let Source::Entities(Entities { among: Among::All, probe: None, .. }) = source
+            && aggregate.per_element().any(|part| is_key(*element, part))
+            && let Some(items) = schema.all_members(ty)
+        {
+            let list = Source::List(build::literal(items, Type::list(ty.clone()), span));
+            let scan = std::mem::replace(&mut aggregate.selection.source, list);
+            aggregate.unrolled = aggregate.count_to_unroll(schema);
+            if aggregate.unrolled.is_none() {
+                aggregate.selection.source = scan;
+            }
+        } else {
+            aggregate.unrolled = aggregate.count_to_unroll(schema);
         }
     }
 

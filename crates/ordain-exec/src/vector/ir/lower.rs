@@ -80,10 +80,7 @@ impl<'a> Lower<'a> {
     fn node(&mut self, expr: &Expr) -> Val {
         let class = Class::of(&expr.ty);
         let (op, args) = match &expr.kind {
-            ExprKind::Literal(Datum::Number(number)) => {
-                (Pure::Constant(number.to_bits()), Vec::new())
-            }
-            ExprKind::Literal(word) => return self.graph.word(word.word()),
+            ExprKind::Literal(value) => return self.literal(value, class),
             ExprKind::Local(local) => return self.variable(*local, class),
             ExprKind::Tick => (Pure::Tick, Vec::new()),
             ExprKind::Seed => (Pure::Seed, Vec::new()),
@@ -170,7 +167,7 @@ impl<'a> Lower<'a> {
                 return self.unroll(search, &expr.ty);
             }
             ExprKind::Builtin(builtin, args) if builtin.own_name() == Some("positive") => {
-                let (value, zero) = (self.value(&args[0]), self.op(Pure::Constant(0), &[], class));
+                let (value, zero) = (self.value(&args[0]), self.number(0.0));
                 return self.arith(Arith::Max, value, zero);
             }
             // `trend` and `clamp` are lowered to arithmetic, which a chain can hold; a kernel would

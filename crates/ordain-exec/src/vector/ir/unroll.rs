@@ -27,7 +27,8 @@ struct Total {
 }
 
 impl Lower<'_> {
-    /// `ty` is the type of the result. A search among what are not entities faults if it finds nothing.
+    /// `ty` is the type of the result. A search that finds nothing gives none if that is an entity, and
+    /// otherwise faults.
     pub fn unroll(&mut self, aggregate: &Aggregate, ty: &Type) -> Val {
         let Some((elements, count)) = aggregate.selection.known_elements().zip(aggregate.unrolled)
         else {
@@ -51,7 +52,8 @@ impl Lower<'_> {
             Fold::Draw => self.draw(aggregate, &values, ty),
             _ => self.count_or_product(aggregate, &values),
         };
-        // An element that faults fails the whole, even if no formula reads it. Keys fault all or none.
+        // An element that faults fails the aggregate, even if no formula reads it. A keyed field faults
+        // only if its owner is none, so testing one key is enough.
         self.tainted(result, if let Elements::Keys(..) = elements { &values[..1] } else { &values })
     }
 
@@ -188,7 +190,7 @@ impl Lower<'_> {
             total = self.select(counts, with_own, total);
         }
         let key: Vec<_> = aggregate.draw_parts().map(|key| self.value(key)).collect();
-        let unit = self.op(Pure::Math(MathOp(&table::UNIT)), &key, Class::Number);
+        let unit = self.op(Pure::Math(MathOp(&table::RANDOM)), &key, Class::Number);
         let (mark, mut drawn) = (self.arith(Arith::Mul, unit, total), self.nothing_found(ty));
         for (value, counts, earlier) in candidates {
             let is_reached = self.op(Pure::Compare(Compare::Le), &[earlier, mark], Class::Word);

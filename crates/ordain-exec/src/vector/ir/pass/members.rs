@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use ordain_builtins::{Arith, Datum};
+use ordain_check::Type;
 use ordain_check::tree::Local;
-use ordain_check::{KindId, Type};
 use ordain_syntax::Span;
 
 use super::{Lowered, PassBuilder, PassStmt, PassWork};
@@ -67,7 +67,8 @@ impl PassBuilder<'_> {
             written.extend(writes);
         }
         let totals = self.shared.take()?.statements;
-        // Additions are stored in the order of their sites, which only for totals is that of the body.
+        // Additions are stored member by member, so a keyed one to a total's field could be stored out of
+        // the order of the statements.
         let upsets_order = |stmt: &PassStmt| {
             let PassWork::ScatterAdd(assign, _) = &stmt.work else { return false };
             totals.iter().any(|(total, _)| total.field == assign.field)
@@ -106,9 +107,8 @@ impl PassBuilder<'_> {
         let Some(totals) = self.shared.as_ref().filter(|_| self.callee.is_none()) else {
             return false;
         };
-        let is_global = self.lower.library.program.schema[assign.field].kind == KindId::GLOBALS;
         matches!(assign.op, Some(Arith::Add | Arith::Sub))
-            && (is_global || self.lower.is_present(target))
+            && self.lower.is_present(target)
             && assign.entity.free().keys().all(|&local| local < totals.first_own)
     }
 
