@@ -155,7 +155,7 @@ pub fn format_number(number: f64) -> String {
 /// number below 2^53 has no such error, and keeps all its digits.
 pub fn display_number(number: f64) -> String {
     if number.floor() == number && number.abs() < crate::WHOLE_LIMIT {
-        return format_number(number);
+        return (number as i64).to_string();
     }
     let short = format!("{number:.14e}").parse().ok().filter(|short: &f64| short.is_finite());
     format_number(short.unwrap_or(number))

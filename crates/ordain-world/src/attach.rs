@@ -4,6 +4,7 @@
 use ecow::EcoString;
 use ordain_builtins::{Arith, Cause, Datum};
 use ordain_check::{Attachments, FieldId, KindId, Modifier};
+use smallvec::SmallVec;
 
 use crate::{Column, Runs, State};
 
@@ -60,16 +61,12 @@ impl State {
         let earlier =
             replaced.map(|stack| self.column(attachments.until).numbers()[stack as usize]);
         let until = earlier.filter(|&earlier| lateness(earlier) > lateness(until)).unwrap_or(until);
-        let values = [
-            (attachments.until, Datum::Number(until)),
-            (attachments.source, Datum::Text(source.clone())),
-        ];
-        let params = attachments
-            .params
-            .iter()
-            .zip(params)
-            .map(|(&field, value)| Ok((field, self.constrained(field, value.clone())?)));
-        let values = values.into_iter().map(Ok).chain(params).collect::<Result<Vec<_>, Cause>>()?;
+        let mut values = SmallVec::<[_; 4]>::new();
+        values.push((attachments.until, Datum::Number(until)));
+        values.push((attachments.source, Datum::Text(source.clone())));
+        for (&field, value) in attachments.params.iter().zip(params) {
+            values.push((field, self.constrained(field, value.clone())?));
+        }
         match replaced {
             Some(stack) => values.iter().for_each(|(field, value)| self.set(*field, stack, value)),
             None => drop(self.add_record(attachments.kind, slot, values)?),
@@ -87,7 +84,9 @@ impl State {
     }
 
     pub fn detach(&mut self, modifier: &Modifier, slot: u32) {
-        if let Some(attachments) = &modifier.attachments {
+        if let Some(attachments) = &modifier.attachments
+            && self.get(modifier.flag, slot) == Some(true.into())
+        {
             self.remove_stacks(
                 modifier,
                 attachments.kind,
@@ -133,8 +132,11 @@ impl State {
 
     fn refresh(&mut self, modifier: &Modifier, slot: u32) {
         let Some(attachments) = &modifier.attachments else { return };
+        self.set(modifier.flag, slot, &(self.family(attachments.kind).count(slot) > 0).into());
+        if attachments.params.is_empty() {
+            return;
+        }
         let stacks = self.stacks(attachments, slot);
-        self.set(modifier.flag, slot, &(!stacks.is_empty()).into());
         for (&param, &copy) in attachments.params.iter().zip(&attachments.copies) {
             let value = stacks.slots().next().and_then(|stack| self.get(param, stack));
             self.set(copy, slot, &value.unwrap_or_else(|| self.schema[copy].default.clone()));
@@ -146,10 +148,7 @@ impl State {
     #[inline]
     pub fn held_modifiers(&self, kind: KindId, slot: u32) -> &[Datum] {
         let Some(field) = self.schema[kind].held_modifiers else { return &[] };
-        let Column::SparseLists(lists) = self.column(field) else {
-            unreachable!("the held modifiers are a sparse field of lists")
-        };
-        lists.get(slot)
+        self.column(field).list(slot).unwrap_or_default()
     }
 
     /// Records that an entity has gained or lost a modifier. Updates the entity's list of

@@ -55,12 +55,7 @@ impl State {
         if let Column::WordLists(lists) = self.column(field) {
             return lists.len_of(slot);
         }
-        self.len_of_any(field, slot)
-    }
-
-    #[inline(never)]
-    fn len_of_any(&self, field: FieldId, slot: u32) -> Option<usize> {
-        self.get(field, slot).map(|list| list.list().len())
+        self.column(field).list(slot).map(<[_]>::len)
     }
 
     /// The element at an index that is known to be in the list.
@@ -69,7 +64,7 @@ impl State {
         if let Column::WordLists(lists) = self.column(field) {
             return Datum::Word(lists.list(slot)[index]);
         }
-        self.get(field, slot).unwrap_or_default().list()[index].clone()
+        self.column(field).list(slot).unwrap_or_default()[index].clone()
     }
 
     /// Returns whether a set contains `member`, or `None` if `slot` is `NONE` (an empty link).
@@ -258,13 +253,10 @@ impl State {
                 (index, if index == Some(0) { 0 } else { len / MOVED_PER_STEP })
             }
         } else {
-            let list = self.get(field, slot).unwrap_or_default();
+            let list = self.column(field).list(slot).unwrap_or_default();
             let is_exact = self.schema[field].constraint.places.is_some();
             let is_equal = |own: &Datum| own == element || !is_exact && own.is_near(element);
-            (
-                list.list().iter().position(is_equal),
-                len * (2 + element.text().len() / MOVED_PER_STEP),
-            )
+            (list.iter().position(is_equal), len * (2 + element.text().len() / MOVED_PER_STEP))
         };
         if let Some(index) = index {
             self.bound_undo_log();

@@ -186,6 +186,14 @@ impl Column {
         if let Self::WordLists(lists) = self { lists } else { wrong_variant("lists of words") }
     }
 
+    /// Returns a row's list, or `None` if `slot` is `NONE`. Panics unless the field holds lists of
+    /// numbers or of texts.
+    #[inline]
+    pub fn list(&self, slot: u32) -> Option<&[Datum]> {
+        let Self::SparseLists(lists) = self else { wrong_variant("lists") };
+        (slot < MOST_IDS).then(|| &lists.get(slot)[..])
+    }
+
     /// Returns the texts, or `None` if the column holds another type.
     pub fn as_texts(&self) -> Option<&[EcoString]> {
         if let Self::Text(values) = self { Some(values) } else { None }

@@ -27,7 +27,9 @@ pub(crate) struct Waste(AtomicUsize);
 
 impl Waste {
     pub fn add(&self, rows: usize) {
-        self.0.fetch_add(rows, Ordering::Relaxed);
+        // An atomic addition would cost as much as the read that is noted. Losing a count to another
+        // thread only delays a compaction.
+        self.0.store(self.0.load(Ordering::Relaxed).saturating_add(rows), Ordering::Relaxed);
     }
 }
 

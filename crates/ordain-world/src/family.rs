@@ -119,7 +119,7 @@ impl Family {
     }
 
     #[inline]
-    pub(crate) fn count(&self, parent: u32) -> usize {
+    pub fn count(&self, parent: u32) -> usize {
         let place = self.place(parent);
         let Changes { joined, left, .. } = self.changes_at(place);
         self.first_range(place).len() + joined as usize - left as usize

@@ -13,15 +13,31 @@ use ordain_check::{FieldId, KindId};
 use ordain_simd::strip::bits;
 use smallvec::SmallVec;
 
-use crate::{Column, State};
+use crate::grid::{Grid, Point, coordinate};
+use crate::{Column, Given, State};
 
 /// If a key includes the parent link and the parent has at most this many children, a lookup scans
 /// those children instead of using the hash index.
 const FEW_SIBLINGS: usize = 16;
 
+/// The entities of a kind by their keys. It leaves out those whose key has an empty link.
+#[derive(Clone, Debug)]
+pub(crate) enum KeyIndex {
+    Grid(Grid),
+    Hashed(HashTable<u32>),
+}
+
 impl State {
     /// The slot of the entity with this key, given in the order of the key's fields.
+    #[inline]
     pub fn find(&self, kind: KindId, key: &[Datum]) -> Option<u32> {
+        match self.table(kind).by_key.get().map(Arc::as_ref) {
+            Some(KeyIndex::Grid(grid)) => grid.find(key),
+            Some(KeyIndex::Hashed(_)) | None => self.search_key(kind, key),
+        }
+    }
+
+    fn search_key(&self, kind: KindId, key: &[Datum]) -> Option<u32> {
         let fields = &self.schema[kind].key;
         let is_it = |&slot: &u32| {
             fields.iter().zip(key).all(|(&field, part)| self.column(field).holds(slot, part))
@@ -33,29 +49,56 @@ impl State {
             let found = siblings.find(|slot| is_it(slot) && self.is_alive(kind, *slot));
             return found.filter(|_| !Self::is_incomplete(key));
         }
-        let mut hasher = self.hasher.build_hasher();
-        key.iter().for_each(|part| part.hash(&mut hasher));
-        let by_key = self.table(kind).by_key.get_or_init(|| {
-            let mut by_key = HashTable::with_capacity(self.count(kind));
-            self.all(kind).slots().for_each(|slot| self.insert_key(&mut by_key, kind, slot));
-            by_key.into()
-        });
-        by_key.find(hasher.finish(), is_it).copied()
+        match self.key_index(kind) {
+            KeyIndex::Grid(grid) => grid.find(key),
+            KeyIndex::Hashed(table) => {
+                let mut hasher = self.hasher.build_hasher();
+                key.iter().for_each(|part| part.hash(&mut hasher));
+                table.find(hasher.finish(), is_it).copied()
+            }
+        }
     }
 
-    /// Runs [`Self::find`] for many keys whose parts are all words. `parts` has one column for each
-    /// key field. Each slot is written to `found`, or `missing` if no entity has the key.
+    fn key_index(&self, kind: KindId) -> &KeyIndex {
+        self.table(kind).by_key.get_or_init(|| {
+            let slots = self.all(kind).slots().filter(|&slot| self.has_whole_key(kind, slot));
+            self.index_keys(kind, &slots.collect::<Vec<_>>(), None).into()
+        })
+    }
+
+    /// Returns an index of the entities in `slots`, with room for more. `old` is a grid that they
+    /// have outgrown.
+    fn index_keys(&self, kind: KindId, slots: &[u32], old: Option<&Grid>) -> KeyIndex {
+        if let Some(grid) = Grid::of(slots, |slot| self.point_of(kind, slot), old) {
+            return KeyIndex::Grid(grid);
+        }
+        let mut table = HashTable::with_capacity(slots.len() + slots.len() / 4 + 1);
+        slots.iter().for_each(|&slot| self.insert_hashed(&mut table, kind, slot));
+        KeyIndex::Hashed(table)
+    }
+
+    /// Runs [`Self::find`] for many keys. `parts` has one column for each key field. Each slot is
+    /// written to `found`, or `missing` if no entity has the key.
     #[inline(always)]
-    pub fn find_each(&self, kind: KindId, parts: &[&[u32]], missing: u32, found: &mut [u32]) {
+    pub fn find_each(&self, kind: KindId, parts: &[Given], missing: u32, found: &mut [u32]) {
+        let (link, family) = (self.schema[kind].parent, self.family(kind));
+        let is_by_parent = link.is_some_and(|link| self.schema.is_in_key(link));
+        let needs_index = !is_by_parent || self.table(kind).by_key.get().is_some();
+        if needs_index && let KeyIndex::Grid(grid) = self.key_index(kind) {
+            return grid.find_each(parts, missing, found);
+        }
         let mut key = SmallVec::<[Datum; 4]>::new();
         let mut find = |row: usize| {
             key.clear();
-            key.extend(parts.iter().map(|part| Datum::Word(part[row])));
+            key.extend(parts.iter().map(|part| match part {
+                Given::Numbers(numbers) => Datum::Number(numbers[row]),
+                Given::Words(words) => Datum::Word(words[row]),
+            }));
             self.find(kind, &key).unwrap_or(missing)
         };
-        let (link, family) = (self.schema[kind].parent, self.family(kind));
         let (parents, wanted, column) = match (&self.schema[kind].key[..], parts) {
-            (&[first, other], &[parents, wanted]) | (&[other, first], &[wanted, parents])
+            (&[first, other], &[Given::Words(parents), Given::Words(wanted)])
+            | (&[other, first], &[Given::Words(wanted), Given::Words(parents)])
                 if link == Some(first)
                     && let Column::Word(column) = self.column(other) =>
             {
@@ -99,6 +142,10 @@ impl State {
         hasher.finish()
     }
 
+    fn point_of(&self, kind: KindId, slot: u32) -> Option<Point> {
+        self.schema[kind].key.iter().map(|&field| coordinate(&self.get(field, slot)?)).collect()
+    }
+
     fn has_whole_key(&self, kind: KindId, slot: u32) -> bool {
         let key = &self.schema[kind].key;
         let is_empty_link = |&field: &FieldId| {
@@ -128,32 +175,48 @@ impl State {
         firsts.filter(|(row, first)| row != first).collect()
     }
 
-    fn insert_key(&self, by_key: &mut HashTable<u32>, kind: KindId, slot: u32) {
-        if self.has_whole_key(kind, slot) {
-            by_key
-                .insert_unique(self.key_hash(kind, slot), slot, |&slot| self.key_hash(kind, slot));
-        }
+    fn insert_hashed(&self, table: &mut HashTable<u32>, kind: KindId, slot: u32) {
+        table.insert_unique(self.key_hash(kind, slot), slot, |&slot| self.key_hash(kind, slot));
     }
 
     /// Adds an entity's current key to the key index, if the index has been built.
     pub(crate) fn add_key(&mut self, kind: KindId, slot: u32) {
-        self.change_keys(kind, |state, by_key| state.insert_key(by_key, kind, slot));
+        self.change_keys(kind, |state, index| {
+            let (slots, old): (Vec<_>, _) = match index {
+                _ if !state.has_whole_key(kind, slot) => return,
+                KeyIndex::Grid(grid) => {
+                    if grid.insert(state.point_of(kind, slot), slot) {
+                        return;
+                    }
+                    (grid.slots().chain([slot]).collect(), Some(&*grid))
+                }
+                KeyIndex::Hashed(table) if table.len() < table.capacity() => {
+                    return state.insert_hashed(table, kind, slot);
+                }
+                // The table must be rebuilt anyway, and the keys may now be dense enough for a grid.
+                KeyIndex::Hashed(table) => (table.iter().copied().chain([slot]).collect(), None),
+            };
+            *index = state.index_keys(kind, &slots, old);
+        });
     }
 
     /// Removes an entity's current key from the key index. Call this before the key changes.
     pub(crate) fn remove_key(&mut self, kind: KindId, slot: u32) {
-        self.change_keys(kind, |state, by_key| {
-            if let Ok(entry) = by_key.find_entry(state.key_hash(kind, slot), |&other| other == slot)
-            {
-                entry.remove();
+        self.change_keys(kind, |state, index| match index {
+            KeyIndex::Grid(grid) => grid.remove(state.point_of(kind, slot), slot),
+            KeyIndex::Hashed(table) => {
+                if let Ok(entry) = table.find_entry(state.key_hash(kind, slot), |&own| own == slot)
+                {
+                    entry.remove();
+                }
             }
         });
     }
 
-    fn change_keys(&mut self, kind: KindId, change: impl FnOnce(&Self, &mut HashTable<u32>)) {
-        if let Some(mut by_key) = self.tables[kind.index()].by_key.take() {
-            change(self, Arc::make_mut(&mut by_key));
-            self.tables[kind.index()].by_key = by_key.into();
+    fn change_keys(&mut self, kind: KindId, change: impl FnOnce(&Self, &mut KeyIndex)) {
+        if let Some(mut index) = self.tables[kind.index()].by_key.take() {
+            change(self, Arc::make_mut(&mut index));
+            self.tables[kind.index()].by_key = index.into();
         }
     }
 }

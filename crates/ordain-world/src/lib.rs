@@ -17,6 +17,7 @@ mod compact;
 mod content;
 mod draft;
 mod family;
+mod grid;
 mod index;
 mod journal;
 mod keys;

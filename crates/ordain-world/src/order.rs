@@ -101,8 +101,10 @@ impl State {
         /// Sorting one entity costs about as much as visiting this many childless parents.
         const PARENTS_PER_SORTED: usize = 8;
         let table = self.table(kind);
+        // The families of a hidden kind are hashed, and its rows are a few ordered runs, which sort quickly.
+        let per_sorted = if self.schema[kind].is_hidden { 0 } else { PARENTS_PER_SORTED };
         match self.schema.parent_kind(kind).filter(|_| table.is_fragmented) {
-            Some(parents) if table.ids.len() * PARENTS_PER_SORTED < self.count(parents) => {
+            Some(parents) if table.ids.len() * per_sorted < self.count(parents) => {
                 let slots = 0..table.ids.len() as u32;
                 let slots: Vec<_> = slots.filter(|&slot| !table.dead.contains(slot)).collect();
                 let order = self.canonical_order(kind, &slots).into_iter();
@@ -143,6 +145,14 @@ impl State {
         let mut ranked: Vec<_> = slots.iter().copied().map(self.ranks(kind)).zip(0..).collect();
         ranked.sort_by_key(|&(rank, _)| rank);
         ranked.into_iter().map(|(_, place)| place).collect()
+    }
+
+    /// Returns whether the entities in `slots` are in canonical order.
+    pub fn is_canonical(&self, kind: KindId, slots: &[u32]) -> bool {
+        match self.is_compact(kind) {
+            true => slots.is_sorted(),
+            false => slots.iter().copied().is_sorted_by_key(self.ranks(kind)),
+        }
     }
 
     /// Returns the key that sorts the entities of a kind into canonical order.

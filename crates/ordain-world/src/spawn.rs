@@ -10,7 +10,7 @@ use crate::collections::heap_bytes;
 use crate::undo::Undo;
 use crate::{Column, MOST_IDS, Shared, State};
 
-/// The values of one field, for entities that are spawned together.
+/// The values of one field, for entities that are spawned or looked up together.
 #[derive(Clone, Copy)]
 pub enum Given<'a> {
     Numbers(&'a [f64]),

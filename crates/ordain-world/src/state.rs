@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, OnceLock};
 
-use hashbrown::HashTable;
 use ordain_builtins::{Datum, NONE};
 use ordain_check::{FieldId, KindId, Schema, Type};
 
@@ -12,6 +11,7 @@ use crate::compact::Waste;
 use crate::family::Family;
 use crate::index::Index;
 use crate::journal::Journal;
+use crate::keys::KeyIndex;
 use crate::undo::UndoLog;
 use crate::{Column, Runs, Shared, SiblingRuns};
 
@@ -73,7 +73,7 @@ pub(crate) struct Table {
     /// All slots, dead ones included, in id order. Like `by_key`, this index is built on first use
     /// and then kept up to date.
     pub by_id: OnceLock<Arc<Vec<u32>>>,
-    pub by_key: OnceLock<Arc<HashTable<u32>>>,
+    pub by_key: OnceLock<Arc<KeyIndex>>,
 }
 
 impl State {

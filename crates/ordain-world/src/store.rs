@@ -29,16 +29,24 @@ impl State {
         slot: u32,
         number: f64,
     ) -> Result<(), Cause> {
+        self.set_number(field, slot, constraint.checked(number)?);
+        Ok(())
+    }
+
+    /// A fast path of [`set`](Self::set), for a number that is known to be valid.
+    #[inline(always)]
+    pub fn set_number(&mut self, field: FieldId, slot: u32, number: f64) {
         self.bound_undo_log();
-        let (number, is_indexed) = (constraint.checked(number)?, self.is_indexed(field));
-        if !is_indexed && let Column::Number(column) = &mut self.columns[field.index()] {
+        if self.is_plain_number(field)
+            && !self.is_indexed(field)
+            && let Column::Number(column) = &mut self.columns[field.index()]
+        {
             let old = std::mem::replace(&mut column.make_mut()[slot as usize], number);
             self.undo.record_number(field, slot, old);
             self.journal.note_value(field, slot);
         } else {
             self.set(field, slot, &Datum::Number(number));
         }
-        Ok(())
     }
 
     /// Stores one value into a living slot.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use ordain_builtins::{Datum, NONE, NumericConstraint, format_number};
 use ordain_syntax::Span;
-use ordain_syntax::ast::{self, ExprKind as Ast};
+use ordain_syntax::ast;
 
 use super::BodyChecker;
 use crate::declare::Declarations;
@@ -121,12 +121,11 @@ impl BodyChecker<'_> {
                 }
                 _ => None,
             };
-            let has_each_key = keyed.is_some() && matches!(value.kind, Ast::List(_));
-            let wanted = if has_each_key { Type::list(ty.clone()) } else { ty.clone() };
-            default = member
-                .map(Datum::Word)
-                .or_else(|| self.fixed_value(value, &wanted, "a default"))
-                .unwrap_or(default);
+            let given = member.map(Datum::Word).or_else(|| match keyed {
+                Some(_) => self.fixed("a default", value.span, |it| it.one_or_many(value, &ty)),
+                None => self.fixed_value(value, &ty, "a default"),
+            });
+            default = given.unwrap_or(default);
             if let (Some(keyed), Datum::List(values)) = (&keyed, &default) {
                 let mut all = vec![self.symbols.schema[id].default.clone(); keyed.count as usize];
                 let keys = self.keys_of_list(keyed, values.len(), value.span).unwrap_or_default();

@@ -16,7 +16,7 @@ pub(crate) use locals::Locals;
 
 use std::sync::Arc;
 
-use ordain_builtins::{Arith, Body, Builtin, Compare, Datum, display_number, table};
+use ordain_builtins::{Arith, Body, Builtin, Compare, Datum, NONE, display_number, table};
 use ordain_syntax::{Reporter, Span};
 
 use crate::tree::{Access, Expr, ExprKind, Local, Origin, Reason, Switch};
@@ -128,6 +128,19 @@ impl Builder<'_> {
             Access::AllKeys => (Type::list(declared.ty.clone()), declared.constraint.places),
         };
         Expr { places, ..self.node(ExprKind::Access(access, field, args), ty, span) }
+    }
+
+    /// Builds a `pick` from a set or a list of entities, which reads only the element that it draws.
+    pub fn drawn_element(&mut self, owner: Expr, field: FieldId, key: Expr, span: Span) -> Expr {
+        self.shared(owner, |build, owner| {
+            let count = build.access(Access::Count, field, vec![owner.clone()], span);
+            let place = build.math(&table::DIE, [key, count.clone()], &[], span);
+            let index = build.arith(Arith::Sub, place, number(1.0, span), span);
+            let drawn = build.access(Access::Element, field, vec![owner, index], span);
+            let (ty, is_empty) =
+                (drawn.ty.clone(), build.compare(Compare::Eq, count, number(0.0, span), span));
+            build.choice(is_empty, literal(Datum::Word(NONE), ty.clone(), span), drawn, ty, span)
+        })
     }
 
     pub fn reason(&mut self, condition: Expr, reason: Reason, span: Span) -> Expr {

@@ -6,13 +6,15 @@
 
 use std::rc::Rc;
 
-use ordain_builtins::Arith;
+use ordain_builtins::{Arith, Fold, table};
 use ordain_syntax::with_stack;
 
 use crate::build::{Builder, Locals};
 use crate::tree::shape::Shape;
-use crate::tree::{Assign, Expr, ExprKind, Local, Movement, Source, Stmt, StmtKind};
-use crate::{Map, Schema, Type};
+use crate::tree::{
+    Aggregate, Assign, Expr, ExprKind, Local, Movement, Selection, Source, Stmt, StmtKind,
+};
+use crate::{FieldId, Map, Schema, Type};
 
 /// A debit or credit is matched with at most this many others before it and after it, so that
 /// checking a huge rule does not take quadratic time.
@@ -62,7 +64,7 @@ impl Assign {
     /// if `e` is subtracted. Returns `None` for any other assignment.
     fn amount(&self) -> Option<(&Expr, bool)> {
         let (op, amount) = match self.op {
-            Some(op) => (op, &self.value),
+            Some(op) => (op, self.for_all_keys.as_deref().unwrap_or(&self.value)),
             None => match self.value.as_sum()? {
                 (op, [old, amount]) if self.is_target(old) => (op, amount),
                 (Arith::Add, [amount, old]) if self.is_target(old) => (Arith::Add, amount),
@@ -92,8 +94,11 @@ impl Survey<'_> {
                 }
             }
             if let StmtKind::Spawn(spawn, _) = &stmt.kind {
-                let given = spawn.fields.iter().enumerate();
-                for (place, (field, value)) in given.filter(|(_, it)| it.1.local().is_some()) {
+                for (place, (field, value)) in spawn.fields.iter().enumerate() {
+                    let value = self.given_to(*field, value);
+                    if value.local().is_none() {
+                        continue;
+                    }
                     let places = self.schema[*field].constraint.places;
                     let movement = Movement { is_debit: false, places };
                     self.add(
@@ -105,6 +110,7 @@ impl Survey<'_> {
             }
             for (arm, inner) in stmt.blocks().into_iter().enumerate() {
                 with_stack(|| match &stmt.kind {
+                    _ if stores_all_keys(inner) => self.block(inner, scope, arms),
                     StmtKind::If { .. } => {
                         self.block(inner, scope, &arms.iter().copied().chain([(at, arm)]).collect())
                     }
@@ -132,6 +138,23 @@ impl Survey<'_> {
         }
     }
 
+    /// Returns what a `spawn` gives to a field, given the `value` of one of its columns. For a keyed
+    /// field, that is an element of the list, which has been checked or padded to the number of keys.
+    fn given_to<'e>(&self, column: FieldId, value: &'e Expr) -> &'e Expr {
+        let list = match &value.kind {
+            ExprKind::Builtin(builtin, args) if std::ptr::eq(*builtin, &table::ELEMENT) => &args[0],
+            _ => return value,
+        };
+        match &list.kind {
+            _ if self.schema[column].keyed.is_none() => value,
+            ExprKind::Builtin(builtin, args) if std::ptr::eq(*builtin, &table::OF_LENGTH) => {
+                &args[0]
+            }
+            ExprKind::Let(bindings, _) if let [(_, given)] = &bindings[..] => given,
+            _ => value,
+        }
+    }
+
     fn add(&mut self, mut amount: &Expr, scope: usize, mut found: Found) {
         if let ExprKind::Arith(Arith::Sub, pair) = &amount.kind
             && pair[0].number() == Some(0.0)
@@ -139,7 +162,8 @@ impl Survey<'_> {
             (amount, found.movement.is_debit) = (&pair[1], !found.movement.is_debit);
         }
         // A debit from a field that is not rounded has no rounding error, so it is ignored.
-        if amount.ty != Type::Number || found.movement.is_debit && found.movement.places.is_none() {
+        let is_numeric = *amount.ty.element().unwrap_or(&amount.ty) == Type::Number;
+        if !is_numeric || found.movement.is_debit && found.movement.places.is_none() {
             return;
         }
         let local = amount.local().map(|local| self.locals.original(local));
@@ -155,6 +179,16 @@ impl Survey<'_> {
         }
         self.groups[group].1.push(found);
     }
+}
+
+/// Returns whether `block` is a part of what an assignment to all keys has been turned into.
+fn stores_all_keys(block: &[Stmt]) -> bool {
+    let last = |block: &[Stmt]| {
+        let kind = block.last().map(|stmt| &stmt.kind);
+        matches!(kind, Some(StmtKind::Assign(assign)) if assign.for_all_keys.is_some())
+    };
+    last(block)
+        || matches!(block.last(), Some(Stmt { kind: StmtKind::Scope(keys), .. }) if last(&keys.body))
 }
 
 /// Returns the indexes of the nearby movements that can run for the same row as `group[at]`,
@@ -279,9 +313,28 @@ impl Builder<'_> {
     ) {
         for (place, value) in values.enumerate() {
             if let Some(&places) = roundings.get(&(statement, place)) {
-                *value = self.rounded(value.clone(), places);
+                *value = self.each_rounded(value.clone(), places);
             }
         }
+    }
+
+    /// Rounds a number, or each number of a list.
+    fn each_rounded(&mut self, value: Expr, places: u8) -> Expr {
+        if value.ty == Type::Number {
+            return self.rounded(value, places);
+        }
+        let (ty, span, [index, element]) =
+            (value.ty.clone(), value.span, [self.fresh(), self.fresh()]);
+        let selection = Selection {
+            element,
+            ty: Type::Number,
+            index,
+            source: Source::List(value),
+            filter: None,
+        };
+        let term = self.rounded(selection.read(span), places);
+        let map = Aggregate::new(Fold::Map, selection, vec![term], None);
+        self.node(ExprKind::Aggregate(map.into()), ty, span)
     }
 
     fn round_amount(&mut self, assign: &mut Assign, places: u8) {

@@ -89,6 +89,9 @@ pub struct Assign {
     pub op: Option<Arith>,
     pub value: Expr,
     pub cleanup: Cleanup,
+    /// If this stores one key for an assignment to all keys: that assignment's right side. It is never
+    /// computed, and only tells which payment the store belongs to.
+    pub for_all_keys: Option<Box<Expr>>,
 }
 
 #[derive(Debug)]
@@ -231,7 +234,7 @@ pub struct Test {
 
 impl Assign {
     pub(crate) fn new(entity: Expr, field: FieldId, op: Option<Arith>, value: Expr) -> Self {
-        Self { entity, field, key: None, op, value, cleanup: Cleanup::TOLERANT }
+        Self { entity, field, key: None, op, value, cleanup: Cleanup::TOLERANT, for_all_keys: None }
     }
 
     /// Whether `read` reads the same field of the same entity that this assignment writes.

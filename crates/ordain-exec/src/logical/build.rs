@@ -250,7 +250,7 @@ impl Builder<'_> {
 
     fn action(&mut self, stmt: &tree::Stmt, destroys: bool) -> Action {
         match &stmt.kind {
-            StmtKind::Assign(tree::Assign { entity, field, key, op, value, cleanup }) => {
+            StmtKind::Assign(tree::Assign { entity, field, key, op, value, cleanup, .. }) => {
                 Action::Assign(Arc::new(Assign {
                     entity: operand(entity),
                     field: *field,

@@ -54,13 +54,16 @@ pub fn run_pass<'p>(
     pass.written()
         .zip(columns)
         .for_each(|(field, column)| writer.state.return_column(field, column));
-    let Some(Gathered { sites, dropped, exports, chosen }) = gathered? else {
+    let Some(Gathered { mut sites, dropped, exports, chosen }) = gathered? else {
         return Ok(PassOutcome::default());
     };
 
+    // A cause is found from the columns as they were, so that comes before any total is stored.
+    let diagnose = |(site, stmt): (&mut Site, _)| diagnose(writer, pass, locals, frame, stmt, site);
+    let diagnosed: Vec<_> = sites.iter_mut().zip(&pass.stmts).map(diagnose).collect();
     let mut faults = Vec::new();
-    for (index, site) in sites.into_iter().enumerate() {
-        conclude(writer, pass, locals, frame, (index, site), &mut faults)?;
+    for (index, (site, diagnosis)) in sites.into_iter().zip(diagnosed).enumerate() {
+        conclude(writer, pass, frame, (index, site.tally), diagnosis, &mut faults)?;
     }
     for ((local, ty), values) in pass.exports.iter().zip(exports) {
         frame.add(*local, ty, values);
@@ -164,32 +167,36 @@ fn cuts(rows: &Rows, shares: &[Range<usize>]) -> Vec<(u32, usize)> {
     cuts
 }
 
-/// Finishes one statement of a pass: stores its scatter-add totals, and finds the cause of its
-/// first fault.
+/// Returns the faults of a statement's rows, and the `let`s of the first row that faulted.
+fn diagnose(
+    writer: &mut Writer,
+    pass: &Pass,
+    locals: u32,
+    frame: &Frame,
+    stmt: &PassStmt,
+    site: &mut Site,
+) -> (Failures, Vec<Datum>) {
+    let mut failures = Failures::default();
+    let Some(snapshot) = site.first_fault.take() else { return (failures, Vec::new()) };
+    let lets = snapshot.lets.clone();
+    failures.note(snapshot.row, site.faults, cause(writer, pass, locals, frame, stmt, snapshot));
+    (failures, lets)
+}
+
+/// Finishes one statement of a pass: stores its scatter-add totals, and adds its faults to `faults`.
 fn conclude<'p>(
     writer: &mut Writer,
     pass: &'p Pass,
-    locals: u32,
     frame: &Frame,
-    (index, site): (usize, Site),
+    (index, tally): (usize, Tally),
+    (mut failures, mut lets): (Failures, Vec<Datum>),
     faults: &mut Vec<PassFault<'p>>,
 ) -> Result<(), Limit> {
     let stmt = &pass.stmts[index];
-    let (mut failures, mut lets) = (Failures::default(), Vec::new());
-    if let Some(snapshot) = site.first_fault {
-        lets.clone_from(&snapshot.lets);
-        failures.note(
-            snapshot.row,
-            site.faults,
-            cause(writer, pass, locals, frame, stmt, snapshot),
-        );
-    }
     let mut refused = Failures::default();
     match &stmt.work {
-        PassWork::ScatterAdd(assign, op) => {
-            store_tally(writer, assign, *op, site.tally, &mut failures)?
-        }
-        PassWork::Total(assign, op) => store_tally(writer, assign, *op, site.tally, &mut refused)?,
+        PassWork::ScatterAdd(assign, op) => store_tally(writer, assign, *op, tally, &mut failures)?,
+        PassWork::Total(assign, op) => store_tally(writer, assign, *op, tally, &mut refused)?,
         PassWork::Store(_) | PassWork::Compute(_) => {}
     }
     // A total that cannot be stored is the fault of the member that gave its first term.

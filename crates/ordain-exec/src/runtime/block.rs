@@ -340,27 +340,48 @@ impl Runner<'_> {
         function: &Routine,
         frame: &Frame,
     ) -> Result<Projection, Stop> {
+        self.in_function(function, frame.len(), |runner, value| runner.evaluate(frame, [value]))
+    }
+
+    /// Like [`Self::evaluate_function`], for a single row. A fault is recorded, and gives `None`.
+    pub(super) fn evaluate_function_once(
+        &mut self,
+        function: &Routine,
+        args: Vec<Datum>,
+    ) -> Result<Option<Datum>, Stop> {
+        self.in_function(function, 1, |runner, value| {
+            (0..)
+                .map(Local)
+                .zip(args)
+                .for_each(|(local, arg)| runner.session.scratch.set(local, arg));
+            runner.value(&function.body, function.body.stmts[0].span, value)
+        })
+    }
+
+    fn in_function<T>(
+        &mut self,
+        function: &Routine,
+        rows: usize,
+        evaluate: impl FnOnce(&mut Self, &Eval) -> Result<T, Limit>,
+    ) -> Result<T, Stop> {
         let Op::Let(_, value) = &function.body.stmts[0].op else {
             unreachable!("a function is a routine of one `let`")
         };
-        let mut evaluated = Projection::default();
         self.session.scratch.memo.clear();
-        self.within(function, frame.len(), |runner| {
-            evaluated = runner
-                .remembering(Retention::Statement, |runner| runner.evaluate(frame, [value]))?;
-            Ok(())
+        let evaluated = self.within(function, rows, |runner| {
+            Ok(runner.remembering(Retention::Statement, |runner| evaluate(runner, value))?)
         })?;
         self.session.scratch.memo.clear();
         Ok(evaluated)
     }
 
     /// Charges for a routine, and runs `body` with room for its variables.
-    pub(super) fn within(
+    pub(super) fn within<T>(
         &mut self,
         routine: &Routine,
         rows: usize,
-        body: impl FnOnce(&mut Self) -> Result<(), Stop>,
-    ) -> Result<(), Stop> {
+        body: impl FnOnce(&mut Self) -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
         let owner = &routine.body.owner;
         let before = self.session.scratch.enter(owner.locals);
         let outcome = self.charge_block(&routine.body, rows).and_then(|()| body(self));

@@ -3,11 +3,12 @@
 //! A field is *cut* (clamped in place) right after each change that may have moved its bounds. So
 //! reading it needs no clamp, and a value that was cut does not return when the bound widens.
 
-use ordain_builtins::{Arith, Datum};
+use ordain_builtins::Arith;
 use ordain_check::{Bound, Collection, FieldId, KindId};
 use ordain_syntax::Diagnostic;
 use ordain_world::State;
 
+use super::cells::Cells;
 use super::changes::Changes;
 use super::{Engine, Runner, Session, Stop};
 use crate::frame::Vector;
@@ -64,7 +65,7 @@ impl Runner<'_> {
                 self.cut_all()
             }
             HostChange::Stored(column, slot) => {
-                self.cut_own(column, vec![slot]).and_then(|()| self.cut_readers(column, &[slot]))
+                self.cut_own(column, &[slot]).and_then(|()| self.cut_readers(column, &[slot]))
             }
             HostChange::Spawned(kind, slot) => self.cut_after_spawning(kind, slot),
             HostChange::Destroyed(kind) => self.cut_after_destroying(kind),
@@ -79,15 +80,11 @@ impl Runner<'_> {
     pub(super) fn enforce_bounds(&mut self, changes: &mut Changes) -> Result<(), Stop> {
         let mut done = 0;
         while let Some((column, before)) = changes.get_mut(done) {
-            let (column, slots) = (*column, |cells: &[(u32, Datum)]| {
-                cells.iter().map(|&(slot, _)| slot).collect::<Vec<_>>()
-            });
-            if !self.engine.program.bounds.is_empty() {
-                self.cut_own(column, slots(before))?;
-            }
-            before.retain(|(slot, old)| self.state.get(column, *slot).as_ref() != Some(old));
+            let column = *column;
+            self.cut_own(column, &before.slots)?;
+            before.keep_changed(self.state, column);
             if !before.is_empty() && !self.engine.catalog.bounds.reading(column).is_empty() {
-                let cuts = self.cut_readers(column, &slots(before))?;
+                let cuts = self.cut_readers(column, &before.slots)?;
                 changes.extend(cuts);
             }
             done += 1;
@@ -95,9 +92,9 @@ impl Runner<'_> {
         Ok(())
     }
 
-    fn cut_own(&mut self, column: FieldId, slots: Vec<u32>) -> Result<(), Stop> {
+    fn cut_own(&mut self, column: FieldId, slots: &[u32]) -> Result<(), Stop> {
         let Some(bound) = self.engine.catalog.bounds.of_column(column) else { return Ok(()) };
-        self.cut(bound, [column].into_iter(), Some(slots)).map(drop)
+        self.cut(bound, [column].into_iter(), Some(slots.to_vec())).map(drop)
     }
 
     /// Clamps the fields whose bounds read `column`, which has changed in `slots`.
@@ -189,10 +186,11 @@ impl Runner<'_> {
         let (engine, mut cuts) = (self.engine, Changes::new());
         let declared = &engine.program.schema[engine.program.bounds[bound].field];
         let slots = match slots {
-            Some(mut slots) => {
-                slots.retain(|&slot| self.state.is_alive(declared.kind, slot));
-                slots.sort_by_key(|&slot| self.state.rank(declared.kind, slot));
-                slots
+            Some(slots) => {
+                let mut cells = Cells::without_values(slots);
+                cells.keep_living(self.state, declared.kind);
+                cells.sort_canonically(self.state, declared.kind);
+                cells.slots
             }
             None => self.state.all(declared.kind).slots().collect(),
         };
@@ -202,18 +200,18 @@ impl Runner<'_> {
         let [low, high] = [self.side(bound, 0, &slots)?, self.side(bound, 1, &slots)?];
         for column in columns {
             self.session.scratch.meter.charge_each(slots.len(), work::BOUND)?;
-            let mut before = Vec::new();
-            for (row, &slot) in slots.iter().enumerate() {
-                let old = self.state.column(column).numbers()[slot as usize];
+            let values = self.state.column(column).numbers();
+            let cut = slots.iter().enumerate().filter_map(|(row, &slot)| {
+                let old = values[slot as usize];
                 let raised = low.get(row).map_or(old, |&low| Arith::Max.apply(old, low));
                 let new = high.get(row).map_or(raised, |&high| Arith::Min.apply(raised, high));
-                if new != old
-                    && let Ok(new) = declared.constraint.checked(new)
-                    && new != old
-                {
-                    self.state.set(column, slot, &Datum::Number(new));
-                    before.push((slot, Datum::Number(old)));
-                }
+                let new = (new != old).then(|| declared.constraint.checked(new))?.ok()?;
+                (new != old).then_some(((slot, old), new))
+            });
+            let (before, new): (_, Vec<_>) = cut.collect();
+            let before = Cells::of_numbers(before);
+            for (&slot, new) in before.slots.iter().zip(new) {
+                self.state.set_number(column, slot, new);
             }
             if !before.is_empty() {
                 self.session.scratch.memo.note_written(column);

@@ -1,25 +1,36 @@
 //! Handles stores into watched fields: enforces the bounds that they affect, and then runs their
 //! reactions.
 
-use std::collections::BTreeMap;
-
 use ordain_builtins::Datum;
 use ordain_check::tree::Trigger;
 use ordain_check::{Collection, FieldId};
 use ordain_syntax::Span;
 
+use super::cells::Cells;
 use super::{Runner, Stop};
-use crate::frame::Frame;
+use crate::frame::{Frame, Vector};
 use crate::logical::{Block, work};
 use crate::ops;
 use crate::physical::Store;
 
-/// The cells of watched fields that a statement is about to store into: the slots for each column.
+/// The cells of watched fields that a statement is about to store into: the slots for each column,
+/// in the order of the columns.
 #[derive(Default)]
-pub struct Targets(BTreeMap<FieldId, Vec<u32>>);
+pub struct Targets(Vec<(FieldId, Vec<u32>)>);
+
+impl Targets {
+    #[inline]
+    fn slots_of(&mut self, column: FieldId) -> &mut Vec<u32> {
+        let at = self.0.binary_search_by_key(&column, |&(own, _)| own).unwrap_or_else(|at| {
+            self.0.insert(at, (column, Vec::new()));
+            at
+        });
+        &mut self.0[at].1
+    }
+}
 
 /// For each column, the slots that a statement may have changed, with their previous values.
-pub type Changes = Vec<(FieldId, Vec<(u32, Datum)>)>;
+pub type Changes = Vec<(FieldId, Cells)>;
 
 impl Runner<'_> {
     pub(super) fn store_watched(
@@ -31,18 +42,33 @@ impl Runner<'_> {
     ) -> Result<(), Stop> {
         let evaluated = self.evaluate(frame, store.evals())?;
         let mut targets = Targets::default();
-        for row in (0..frame.len()).filter(|&row| evaluated.is_sound(row)) {
-            let key = evaluated.values.get(2).map(|keys| keys.words()[row]);
-            if let Some(column) =
-                key.map_or(Some(store.field), |key| self.state.schema().column_at(store.field, key))
-            {
-                self.add_replaced(
-                    &mut targets,
-                    column,
-                    evaluated.values[0].words()[row],
-                    &evaluated.values[1].get(row),
+        let (schema, slots) = (self.state.schema(), evaluated.values[0].words());
+        let rows = (0..frame.len()).filter(|&row| evaluated.is_sound(row));
+        match evaluated.values.get(2).map(Vector::words) {
+            Some(keys) => {
+                let mut by_key = vec![Vec::new(); schema.columns_of(store.field).count()];
+                rows.for_each(|row| {
+                    by_key
+                        .get_mut(keys[row] as usize)
+                        .into_iter()
+                        .for_each(|own| own.push(slots[row]))
+                });
+                let columns = schema.columns_of(store.field).zip(by_key);
+                targets.0.extend(
+                    columns.filter(|(it, slots)| schema[*it].is_watched && !slots.is_empty()),
                 );
             }
+            None if schema[store.field].collection.is_some() => {
+                for row in rows {
+                    self.add_replaced(
+                        &mut targets,
+                        store.field,
+                        slots[row],
+                        &evaluated.values[1].get(row),
+                    );
+                }
+            }
+            None => targets.slots_of(store.field).extend(rows.map(|row| slots[row])),
         }
         let before = self.before_stores(targets)?;
         let failures =
@@ -83,7 +109,7 @@ impl Runner<'_> {
     ) {
         let field = &self.state.schema()[column];
         if field.is_watched {
-            let slots = targets.0.entry(column).or_default();
+            let slots = targets.slots_of(column);
             slots.push(slot);
             if field.collection == Some(Collection::MutualSet) {
                 slots.extend(value.elements().iter().map(Datum::word));
@@ -102,7 +128,8 @@ impl Runner<'_> {
         for (column, mut slots) in targets.0 {
             slots.sort_unstable();
             slots.dedup();
-            slots.retain(|&slot| self.state.is_alive(self.state.schema()[column].kind, slot));
+            let is_alive = self.state.living(self.state.schema()[column].kind);
+            slots.retain(move |&slot| is_alive(slot));
             if let Some(stat) = self.watched_stat(column) {
                 self.take_first_readings(stat, slots.iter().copied())?;
             }
@@ -112,17 +139,12 @@ impl Runner<'_> {
     }
 
     /// Returns each of `slots` with its value in `column`, and charges for copying sets and lists.
-    pub(super) fn values_in(
-        &mut self,
-        column: FieldId,
-        slots: impl IntoIterator<Item = u32>,
-    ) -> Result<Vec<(u32, Datum)>, Stop> {
-        let cell = |slot| {
-            let value = self.state.get(column, slot).unwrap_or_default();
-            self.session.scratch.meter.charge_each(value.list().len(), work::COPIED_ELEMENT)?;
-            Ok((slot, value))
-        };
-        slots.into_iter().map(cell).collect()
+    pub(super) fn values_in(&mut self, column: FieldId, slots: Vec<u32>) -> Result<Cells, Stop> {
+        if self.state.schema()[column].collection.is_some() {
+            let elements = slots.iter().filter_map(|&slot| self.state.len_of(column, slot)).sum();
+            self.session.scratch.meter.charge_each(elements, work::COPIED_ELEMENT)?;
+        }
+        Ok(Cells::of(self.state, column, slots))
     }
 
     /// Clamps values that are now out of bounds, and runs the reactions for the cells that changed.
@@ -136,8 +158,7 @@ impl Runner<'_> {
         self.enforce_bounds(&mut changes)?;
         for (column, mut before) in changes {
             if let Some(stat) = self.watched_stat(column) {
-                before =
-                    self.read_again(stat, before.into_iter().map(|(slot, _)| slot).collect())?;
+                before = self.read_again(stat, before.slots)?;
             }
             self.react(
                 block,

@@ -1,11 +1,12 @@
 //! `+=` and `-=` on sets and lists.
 
-use ordain_builtins::{Cause, Datum, Limit};
+use ordain_builtins::{Cause, Datum, Limit, NONE};
 use ordain_check::{Collection, FieldId, KindId};
 use ordain_world::Runs;
 
 use super::changes::Changes;
 use super::{Runner, Stop};
+use crate::frame::are_distinct;
 use crate::logical::work;
 
 impl Runner<'_> {
@@ -58,12 +59,18 @@ impl Runner<'_> {
     pub(super) fn order_for_set(
         &mut self,
         field: FieldId,
-        members: &[u32],
+        [owners, members]: [&[u32]; 2],
         is_removal: bool,
         rows: &mut [usize],
     ) {
+        let slots = self.state.ids(self.state.schema()[field].kind).len();
+        if rows.iter().all(|&row| owners[row] != NONE)
+            && are_distinct(rows.iter().map(|&row| owners[row]), slots)
+        {
+            return;
+        }
         let order = self.state.set_order(field);
-        rows.sort_by_key(|&row| order(members[row]));
+        rows.sort_by_cached_key(|&row| order(members[row]));
         if is_removal {
             rows.reverse();
         }
@@ -99,8 +106,8 @@ impl Runner<'_> {
                 let joined = (first_new..self.next_slot(kind)).flat_map(|slot| sets.list(slot));
                 let older: std::collections::BTreeSet<_> =
                     joined.copied().filter(|&other| other < first_new).collect();
-                let mut before = self.values_in(field, older)?;
-                for (_, set) in &mut before {
+                let mut before = self.values_in(field, older.into_iter().collect())?;
+                for set in before.lists_mut() {
                     *set = set
                         .list()
                         .iter()

@@ -63,7 +63,8 @@ impl Runner<'_> {
             && self.state.schema()[field].is_set()
             && let Vector::Word(members) = &evaluated.values[1]
         {
-            self.order_for_set(field, members, command == Command::Remove(field), &mut rows);
+            let cells = [evaluated.values[0].words(), members];
+            self.order_for_set(field, cells, command == Command::Remove(field), &mut rows);
         }
         let (mut targets, mut values) = (Targets::default(), Vec::new());
         let load = |values: &mut Vec<Datum>, row| {
@@ -77,8 +78,13 @@ impl Runner<'_> {
         }
         let before = self.before_stores(targets)?;
         for row in rows {
-            load(&mut values, row);
-            if let Err(cause) = self.carry_out(command, &values) {
+            let done = if let Command::Transfer(fields) = command {
+                self.transfer(fields, |at| evaluated.values[at].get(row))
+            } else {
+                load(&mut values, row);
+                self.carry_out(command, &values)
+            };
+            if let Err(cause) = done {
                 failures.note(row, 1, survivable(cause)?);
             }
         }
@@ -113,7 +119,9 @@ impl Runner<'_> {
                 self.add_target(targets, field, values[0].word(), &values[1])
             }
             Command::Transfer(fields) => {
-                for account in Account::both(self.state, fields, values).iter().flatten() {
+                for account in
+                    Account::both(self.state, fields, |at| values[at].clone()).iter().flatten()
+                {
                     self.add_target(targets, account.column, account.slot, &values[0]);
                 }
             }
@@ -133,8 +141,7 @@ impl Runner<'_> {
         if let (Command::Attach { .. } | Command::Detach(_), [(flag, holders)]) =
             (command, &changes[..])
         {
-            let holders: Vec<_> = holders.iter().map(|&(slot, _)| slot).collect();
-            changes = self.cut_readers(*flag, &holders)?;
+            changes = self.cut_readers(*flag, &holders.slots)?;
         }
         self.after_stores(block, span, changes)
     }
@@ -142,7 +149,7 @@ impl Runner<'_> {
     /// Carries out a command about an entity, for one row.
     pub(super) fn carry_out(&mut self, command: Command, values: &[Datum]) -> Result<(), Cause> {
         if let Command::Transfer(fields) = command {
-            return self.transfer(fields, values);
+            return self.transfer(fields, |at| values[at].clone());
         }
         if let Command::Attach { .. } | Command::Fire(_) = command {
             let elements = values.iter().map(|value| value.list().len()).sum();
@@ -170,7 +177,7 @@ impl Runner<'_> {
                     .attachments
                     .as_ref()
                     .filter(|all| all.most > 1)
-                    .map_or(0, |all| self.state.stacks(all, slot).len());
+                    .map_or(0, |all| self.state.family(all.kind).count(slot));
                 self.session.scratch.meter.charge_each(stacks, work::STACK)?;
                 let rule = rule.clone();
                 self.charge_for_held(modifier, slot)?;

@@ -2,15 +2,14 @@
 //! stack. Each statement runs for all of them before the next starts, so the result and the work are
 //! those of a frame, which takes longer to build than a few rows take to run.
 
-use ordain_builtins::{Datum, Meter, NONE};
-use ordain_check::FieldId;
+use ordain_builtins::{Cause, Datum, Limit, Meter, NONE};
 use ordain_check::tree::Command;
 use ordain_syntax::{Span, with_stack};
 use smallvec::SmallVec;
 
 use super::{Runner, Stop, survivable};
 use crate::frame::{Failures, Frame, Vector};
-use crate::interp::{Regions, Scratch, overwrite};
+use crate::interp::{Cx, Form, Regions, Scratch, overwrite};
 use crate::ops::{self, Projection};
 use crate::physical::{Block, Eval, Op, Scope, Stmt, Store};
 
@@ -28,6 +27,13 @@ struct Few {
 
 /// A row, with the values of a statement's operands.
 type Operands<const N: usize> = (usize, [Datum; N]);
+
+struct NumberStore {
+    row: usize,
+    /// The slot of the target, and the key or 0.
+    cell: (u32, u32),
+    value: f64,
+}
 
 impl Few {
     fn rows(self) -> impl Iterator<Item = usize> + Clone {
@@ -141,11 +147,14 @@ impl Runner<'_> {
                 }
                 Ok(())
             }
+            Op::Store(store) if !store.is_watched && self.state.is_plain_number(store.field) => {
+                self.store_few_numbers(block, stmt.span, store, *few)
+            }
             Op::Store(store) if !store.is_watched => self.store_few(block, stmt.span, store, *few),
-            Op::Command(command @ Command::Transfer(fields), args)
+            Op::Command(command @ Command::Transfer(_), args)
                 if !self.is_command_watched(*command) =>
             {
-                self.transfer_few(block, stmt.span, *fields, args, *few)
+                self.transfer_few(block, stmt.span, *command, args, *few)
             }
             Op::If { arms, otherwise }
                 if is_possible(otherwise) && arms.iter().all(|(_, body)| is_possible(body)) =>
@@ -207,32 +216,68 @@ impl Runner<'_> {
         few: Few,
     ) -> Result<(), Stop> {
         let (sound, mut failures) = self.operands_of::<3>(few, store.evals())?;
-        let cell = |(_, [entity, _, key]): &Operands<3>| (entity.word(), key.word());
-        let are_apart =
-            (1..sound.len()).all(|at| sound[..at].iter().all(|it| cell(it) != cell(&sound[at])));
-        if are_apart && self.state.is_plain_number(store.field) {
-            for (row, [entity, value, key]) in &sound {
-                let column = match store.key {
-                    Some(_) => self.state.schema().column_at(store.field, key.word()),
-                    None => Some(store.field),
-                };
-                if let Err(cause) =
-                    ops::store_alone(self.state, store, column, entity.word(), value.number())
-                {
-                    failures.note(*row, 1, cause);
+        let values = store.evals().enumerate().map(|(at, eval)| {
+            Vector::of(&eval.expr.ty, sound.iter().map(|(_, operands)| operands[at].clone()))
+        });
+        self.store_together(store, values.collect(), |at| sound[at].0, &mut failures)?;
+        self.report_few(block, span, few, failures);
+        Ok(())
+    }
+
+    /// A fast path of [`Self::store_few`] for plain numbers, which avoids the copying of `Datum`s.
+    fn store_few_numbers(
+        &mut self,
+        block: &Block,
+        span: Span,
+        store: &Store,
+        few: Few,
+    ) -> Result<(), Stop> {
+        let (mut cx, mut failures) = (self.cx(), Failures::default());
+        let mut sound = SmallVec::<[NumberStore; MOST_ROWS]>::new();
+        for row in few.rows() {
+            cx.scratch.select(few.regions, Some(row));
+            let mut fault = None;
+            let slot = operand(&mut cx, &store.entity, &mut fault)?;
+            let value = operand(&mut cx, &store.value, &mut fault)?;
+            let key = store.key.as_ref().map_or(Ok(0), |key| operand(&mut cx, key, &mut fault))?;
+            match fault {
+                Some(cause) => failures.note(row, 1, cause),
+                None => sound.push(NumberStore { row, cell: (slot, key), value }),
+            }
+        }
+        let are_apart = sound.is_sorted_by(|a, b| a.cell < b.cell)
+            || (1..sound.len()).all(|at| sound[..at].iter().all(|it| it.cell != sound[at].cell));
+        if are_apart {
+            for &NumberStore { row, cell: (slot, key), value } in &sound {
+                let column = self.state.schema().column_at(store.field, key);
+                if let Err(cause) = ops::store_alone(self.state, store, column, slot, value) {
+                    failures.note(row, 1, cause);
                 }
             }
         } else {
-            let values = store.evals().enumerate().map(|(at, eval)| {
-                Vector::of(&eval.expr.ty, sound.iter().map(|(_, operands)| operands[at].clone()))
-            });
-            let operands = Projection { values: values.collect(), ..Projection::default() };
-            let refused = ops::store_by_rows(&mut self.writer(), store, false, operands)?;
-            if let Some((at, cause)) = refused.first {
-                failures.note(sound[at].0, refused.count, cause);
-            }
+            let (slots, keys) = sound.iter().map(|it| it.cell).unzip();
+            let numbers = Vector::Number(sound.iter().map(|it| it.value).collect());
+            let mut values = vec![Vector::Word(slots), numbers];
+            values.extend(store.key.as_ref().map(|_| Vector::Word(keys)));
+            self.store_together(store, values, |at| sound[at].row, &mut failures)?;
         }
         self.report_few(block, span, few, failures);
+        Ok(())
+    }
+
+    /// Stores for rows that may share targets. `row_of` gives the row of an index into `values`.
+    fn store_together(
+        &mut self,
+        store: &Store,
+        values: Vec<Vector>,
+        row_of: impl Fn(usize) -> usize,
+        failures: &mut Failures,
+    ) -> Result<(), Limit> {
+        let operands = Projection { values, ..Projection::default() };
+        let refused = ops::store_by_rows(&mut self.writer(), store, false, operands)?;
+        if let Some((at, cause)) = refused.first {
+            failures.note(row_of(at), refused.count, cause);
+        }
         Ok(())
     }
 
@@ -240,13 +285,13 @@ impl Runner<'_> {
         &mut self,
         block: &Block,
         span: Span,
-        fields: [FieldId; 2],
+        command: Command,
         args: &[Eval],
         few: Few,
     ) -> Result<(), Stop> {
         let (sound, mut failures) = self.operands_of::<9>(few, args.iter())?;
         for (row, values) in &sound {
-            if let Err(cause) = self.transfer(fields, values) {
+            if let Err(cause) = self.carry_out(command, values) {
                 failures.note(*row, 1, survivable(cause)?);
             }
         }
@@ -267,11 +312,8 @@ impl Runner<'_> {
             self.select(few, row);
             sound.push((row, [const { Datum::Word(0) }; N]));
             let (mut cx, mut fault, last) = (self.cx(), None, sound.len() - 1);
-            for (operand, eval) in sound[last].1.iter_mut().zip(evals.clone()) {
-                match eval.datum(&mut cx) {
-                    Ok(value) => overwrite(operand, value),
-                    Err(failed) => _ = fault.get_or_insert(survivable(cx.cause(failed))?),
-                }
+            for (place, eval) in sound[last].1.iter_mut().zip(evals.clone()) {
+                overwrite(place, operand(&mut cx, eval, &mut fault)?);
             }
             if let Some(cause) = fault {
                 sound.pop();
@@ -288,4 +330,19 @@ impl Runner<'_> {
             self.record_for_row(block, span, failures.count, cause);
         }
     }
+}
+
+/// Computes one operand of a statement. After a fault, which is kept if it is the row's first, the
+/// value is meaningless.
+#[inline(always)]
+fn operand<T: Form + Default>(
+    cx: &mut Cx,
+    eval: &Eval,
+    fault: &mut Option<Cause>,
+) -> Result<T, Limit> {
+    cx.scratch.memo.start(&eval.expr);
+    T::run(eval.code(cx.library), cx).or_else(|failed| {
+        fault.get_or_insert(survivable(cx.cause(failed))?);
+        Ok(T::default())
+    })
 }

@@ -5,6 +5,7 @@
 
 mod block;
 mod bounds;
+mod cells;
 mod changes;
 mod collections;
 mod commands;

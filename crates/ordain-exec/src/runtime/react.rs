@@ -8,6 +8,7 @@ use ordain_check::{FieldId, KindId, Program};
 use ordain_syntax::{Span, fixed_stack_levels, with_stack};
 use ordain_world::Runs;
 
+use super::cells::Cells;
 use super::changes::Changes;
 use super::{Engine, Runner, Stop};
 use crate::Map;
@@ -109,8 +110,7 @@ impl Runner<'_> {
         if !self.engine.reactions.by_trigger.contains_key(&Trigger::Spawn(kind)) {
             return Ok(());
         }
-        let new = new.map(|slot| (slot, Datum::default())).collect();
-        self.react(block, span, Trigger::Spawn(kind), kind, new)
+        self.react(block, span, Trigger::Spawn(kind), kind, Cells::without_values(new.collect()))
     }
 
     pub(super) fn destroy(
@@ -150,7 +150,7 @@ impl Runner<'_> {
         // A reaction sees the old value without the destroyed entity, which no longer exists.
         let mut changes = Changes::new();
         for (field, holders) in emptied.into_iter().filter(|(field, _)| schema[*field].is_watched) {
-            changes.push((field, self.values_in(field, holders.slots())?));
+            changes.push((field, self.values_in(field, holders.slots().collect())?));
         }
         changes.into_iter().chain(cuts).try_for_each(|(field, before)| {
             self.react(block, span, Trigger::Changed(field), schema[field].kind, before)
@@ -183,7 +183,7 @@ impl Runner<'_> {
             span,
             Trigger::Destroy(kind),
             kind,
-            victims.iter().map(|&slot| (slot, Datum::default())).collect(),
+            Cells::without_values(victims.clone()),
         )?;
         let kinds = schema[kind]
             .incoming
@@ -214,15 +214,14 @@ impl Runner<'_> {
         }
     }
 
-    /// Runs the reactions to `trigger`, which the statement at `span` has caused. `rows` holds the
-    /// slot and the old value of each entity.
+    /// Runs the reactions to `trigger`, which the statement at `span` has caused for the entities of `rows`.
     pub(super) fn react(
         &mut self,
         block: &Block,
         span: Span,
         trigger: Trigger,
         kind: KindId,
-        mut rows: Vec<(u32, Datum)>,
+        mut rows: Cells,
     ) -> Result<(), Stop> {
         let engine = self.engine;
         let Some(reactions) =
@@ -231,7 +230,7 @@ impl Runner<'_> {
             return Ok(());
         };
         self.observe_stmt(block, span);
-        self.session.scratch.meter.charge_each(rows.len(), NOTE_FOR_REACTION)?;
+        self.session.scratch.meter.charge_each(rows.slots.len(), NOTE_FOR_REACTION)?;
         let Program { limits, reactions: declared, .. } = &engine.program;
         // The checker bounds the depth of each reaction, but not that of a chain of them.
         let overflows = |levels| {
@@ -240,27 +239,27 @@ impl Runner<'_> {
         if self.reacting.depth == limits.reactions || fixed_stack_levels().is_some_and(overflows) {
             return Err(Limit::Reactions.into());
         }
-        rows.sort_by_key(|&(slot, _)| self.state.rank(kind, slot));
+        rows.sort_canonically(self.state, kind);
         self.reacting.depth += 1;
         for &index in reactions {
-            rows.retain(|&(slot, _)| self.state.is_alive(kind, slot));
-            let routine = engine.reaction(index);
-            let mut args = vec![Vector::Word(rows.iter().map(|&(slot, _)| slot).collect())];
+            rows.keep_living(self.state, kind);
+            let (routine, len) = (engine.reaction(index), rows.slots.len());
+            let mut args = vec![Vector::Word(rows.slots.clone())];
             if let Some((_, ty)) = routine.params.get(1) {
-                args.push(Vector::of(ty, rows.iter().map(|(_, old)| old.clone())));
+                args.push(rows.old.clone());
                 args[1].forget_destroyed(ty, self.state);
             }
             if let (Trigger::Changed(column), Trigger::Changed(first), 3) =
                 (trigger, declared[index].trigger, routine.params.len())
             {
-                args.push(Vector::Word(vec![column.0 - first.0; rows.len()]));
+                args.push(Vector::Word(vec![column.0 - first.0; len]));
             }
             let runs = self.reacting.runs.entry(index).and_modify(|runs| *runs += 1).or_default();
             let key = random::mix(
                 self.session.scratch.seed,
                 random::site(&self.rule.as_ref().unwrap_or(&block.owner).title, *runs),
             );
-            let frame = self.frame_of(routine, args, vec![key; rows.len()]);
+            let frame = self.frame_of(routine, args, vec![key; len]);
             // No rule is running when a timer or a `while` has changed a stat.
             let rule = self.rule.clone();
             self.rule.get_or_insert_with(|| routine.body.owner.clone());
@@ -274,13 +273,25 @@ impl Runner<'_> {
 
     pub(super) fn call_rows(&mut self, routine: &Routine, frame: Frame) -> Result<(), Stop> {
         if frame.is_empty() {
-            Ok(())
-        } else {
-            self.note_stale_stats(routine);
-            self.session.scratch.memo.forget_kept();
-            self.remembering(Retention::Statement, |runner| {
-                runner.within(routine, frame.len(), |runner| runner.block(&routine.body, frame))
-            })
+            return Ok(());
         }
+        self.interrupting(routine, |runner| {
+            runner.within(routine, frame.len(), |runner| runner.block(&routine.body, frame))
+        })
+    }
+
+    pub(super) fn call_row(&mut self, routine: &Routine, args: Vec<Datum>) -> Result<(), Stop> {
+        self.interrupting(routine, |runner| runner.call_one(routine, args, None, false))
+    }
+
+    /// Runs a routine that no statement calls, so the caches know nothing of what it writes.
+    fn interrupting(
+        &mut self,
+        routine: &Routine,
+        run: impl FnOnce(&mut Self) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        self.note_stale_stats(routine);
+        self.session.scratch.memo.forget_kept();
+        self.remembering(Retention::Statement, run)
     }
 }

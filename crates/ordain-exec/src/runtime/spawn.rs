@@ -40,14 +40,11 @@ impl Runner<'_> {
         Ok((slots, evaluated.failures))
     }
 
-    /// Looks up the keys of all rows at once, into `slots`. Does nothing if a row has faulted, or
-    /// if a part of the key is not a word and so may need rounding or clamping first.
+    /// Looks up the keys of all rows at once, into `slots`, unless a row has faulted or a key is text.
+    /// A number that needs rounding or clamping is not found, and is then looked up by its row.
     fn find_existing(&self, spawn: &Spawn, evaluated: &Projection, slots: &mut [u32]) {
         let key = self.state.schema()[spawn.kind].key.iter().map(|part| {
-            match &evaluated.values[spawn.fields.iter().position(|field| field == part)?] {
-                Vector::Word(words) => Some(&words[..]),
-                Vector::Number(_) | Vector::Other(_) => None,
-            }
+            given(&evaluated.values[spawn.fields.iter().position(|field| field == part)?])
         });
         let options = &self.session.options;
         if let Some(key) =
@@ -71,13 +68,9 @@ impl Runner<'_> {
         if !self.session.options.batches(rows) || evaluated.sound.is_some() {
             return None;
         }
-        let given =
-            spawn.fields.iter().zip(&evaluated.values).map(|(&field, values)| match values {
-                Vector::Number(numbers) => Some((field, Given::Numbers(numbers))),
-                Vector::Word(words) => Some((field, Given::Words(words))),
-                Vector::Other(_) => None,
-            });
-        let given: Vec<_> = given.collect::<Option<_>>()?;
+        let values = spawn.fields.iter().zip(&evaluated.values);
+        let given: Vec<_> =
+            values.map(|(&field, values)| Some((field, given(values)?))).collect::<Option<_>>()?;
         if !self.state.may_spawn_together(spawn.kind, &given) {
             return None;
         }
@@ -111,5 +104,13 @@ impl Runner<'_> {
             self.charge(spawning(schema, spawn.kind))?;
         }
         self.state.spawn(spawn.kind, &mut row)
+    }
+}
+
+fn given(values: &Vector) -> Option<Given<'_>> {
+    match values {
+        Vector::Number(numbers) => Some(Given::Numbers(numbers)),
+        Vector::Word(words) => Some(Given::Words(words)),
+        Vector::Other(_) => None,
     }
 }

@@ -5,10 +5,11 @@
 
 use std::collections::BTreeSet;
 
-use ordain_builtins::{Datum, Limit};
+use ordain_builtins::Limit;
 use ordain_check::tree::{Command, Trigger};
 use ordain_check::{FieldId, KindId, UNREAD};
 
+use super::cells::Cells;
 use super::{Runner, Stop};
 use crate::frame::Vector;
 use crate::logical::WatchedStat;
@@ -98,15 +99,16 @@ impl<'a> Runner<'a> {
         &mut self,
         stat: &WatchedStat,
         mut slots: Vec<u32>,
-    ) -> Result<Vec<(u32, Datum)>, Stop> {
+    ) -> Result<Cells, Stop> {
         slots.retain(|&slot| self.state.is_alive(stat.kind, slot));
         if slots.is_empty() {
-            return Ok(Vec::new());
+            return Ok(Cells::without_values(slots));
         }
         let routine = self.stat_routine(stat);
         let frame =
             self.frame_of(routine, vec![Vector::Word(slots.clone())], vec![0.0; slots.len()]);
-        let (readings, mut changed) = (self.evaluate_function(routine, &frame)?, Vec::new());
+        let (readings, mut changed) =
+            (self.evaluate_function(routine, &frame)?, (Vec::new(), Vec::new()));
         for (row, slot) in slots.into_iter().enumerate().filter(|&(row, _)| readings.is_sound(row))
         {
             let (old, new) = (
@@ -114,11 +116,11 @@ impl<'a> Runner<'a> {
                 readings.values[0].numbers()[row],
             );
             if new != old {
-                self.state.set(stat.last_read, slot, &Datum::Number(new + 0.0));
-                changed.extend((old != UNREAD).then_some((slot, Datum::Number(old))));
+                self.state.set_number(stat.last_read, slot, new + 0.0);
+                changed.extend((old != UNREAD).then_some((slot, old)));
             }
         }
-        Ok(changed)
+        Ok(Cells::of_numbers(changed))
     }
 
     fn stat_routine(&self, stat: &WatchedStat) -> &'a Routine {

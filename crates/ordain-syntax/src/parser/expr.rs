@@ -54,7 +54,8 @@ impl Parser<'_> {
         }
         let start = self.span();
         let starts_source =
-            matches!(self.token(1).kind, Tok::Name | Tok::SquareOpen | Tok::Number | Tok::It);
+            matches!(self.token(1).kind, Tok::Name | Tok::SquareOpen | Tok::Number | Tok::It)
+                || self.word(0) == "every" && self.range_follows();
         let every = starts_source && !self.at_clause(1) && self.eat_word("every");
         let source = self.expr()?;
         if !every && !self.at_clause(0) {
@@ -62,6 +63,24 @@ impl Parser<'_> {
         }
         let set = self.clauses(every, source, false)?;
         Ok(self.node(start, ExprKind::Set(set)))
+    }
+
+    /// Returns whether a range that starts with `-` or `(` follows this word, as in `every -1..1`.
+    /// The spacing tells that from a subtraction or a call, for a name that is spelt like the word.
+    fn range_follows(&self) -> bool {
+        let is_spaced = |ahead| self.token(ahead).span.end < self.token(ahead + 1).span.start;
+        let starts_operand = match self.token(1).kind {
+            Tok::Minus => !is_spaced(1),
+            kind => kind == Tok::ParenOpen,
+        };
+        let mut open = 0;
+        let is_inside = |kind: &Tok| {
+            open += i32::from(matches!(kind, Tok::ParenOpen | Tok::SquareOpen));
+            open -= i32::from(matches!(kind, Tok::ParenClose | Tok::SquareClose));
+            open >= i32::from(*kind == Tok::Comma) && !super::ends_statement(*kind)
+        };
+        let mut rest = (1..).map(|ahead| self.token(ahead).kind).take_while(is_inside);
+        starts_operand && is_spaced(0) && rest.any(|kind| kind == Tok::DotDot)
     }
 
     pub(super) fn at_clause(&self, ahead: usize) -> bool {

@@ -105,6 +105,9 @@ impl BodyChecker<'_> {
 
     fn picked(&mut self, pick: &'static Builtin, from: Expr, element: Type, span: Span) -> Expr {
         let key = self.draw_key(span);
+        if let (ExprKind::Field(owner, field), Type::Entity(_)) = (&from.kind, &element) {
+            return self.build().drawn_element(Expr::clone(owner), *field, key, span);
+        }
         let from = match into_entity_set(from) {
             Ok(set) => return self.draw(set, key, element, span),
             Err(list) => list,
@@ -145,7 +148,16 @@ impl BodyChecker<'_> {
         let Aggregate { fold, mut selection, terms, inputs, .. } = set;
         // A weighted pick keeps `it != other` in its filter, because skipping a weight afterwards
         // would change the rounding of the running totals.
-        let except = if terms.is_empty() { self.take_exception(&mut selection) } else { None };
+        // So does one from a set field, as an exception is located by canonical order.
+        let is_canonical = !matches!(
+            &selection.source,
+            Source::Entities(Entities { among: Among::Members(..), .. })
+        );
+        let except = if terms.is_empty() && is_canonical {
+            self.take_exception(&mut selection)
+        } else {
+            None
+        };
         let mut set = Aggregate::new(fold, selection, terms, None);
         set.inputs = inputs.map(|_| join::outer_inputs(&set));
         self.build().node(
@@ -330,12 +342,8 @@ fn is_listing(set: &Aggregate) -> bool {
 /// draw from it directly. Otherwise returns `list` unchanged as the error.
 #[expect(clippy::result_large_err, reason = "the expression is only handed back")]
 fn into_entity_set(list: Expr) -> Result<Aggregate, Expr> {
-    let is_set = |set: &Aggregate| {
-        // A draw locates its excluded entity by canonical order. The members of a set field are not
-        // in that order, so they do not qualify.
-        is_listing(set)
-            && matches!(&set.selection.source, Source::Entities(entities) if !matches!(entities.among, Among::Members(..)))
-    };
+    let is_set =
+        |set: &Aggregate| is_listing(set) && matches!(set.selection.source, Source::Entities(_));
     match list.kind {
         ExprKind::Aggregate(set) if is_set(&set) => Arc::try_unwrap(set)
             .map_err(|shared| Expr { kind: ExprKind::Aggregate(shared), ..list }),

@@ -7,7 +7,7 @@ use ordain_syntax::wording::first_few;
 use ordain_syntax::{Span, ast, with_stack};
 
 use crate::bodies::BodyChecker;
-use crate::tree::{Expr, ExprKind, Mark};
+use crate::tree::{Access, Expr, ExprKind, Mark};
 use crate::{EnumId, KeyMention, KindId, Type, build};
 
 /// For a built-in that returns an element of one of its arguments, returns that argument's index
@@ -286,6 +286,16 @@ impl BodyChecker<'_> {
             }
             (Type::None, _) => "only a link can be none".into(),
             (_, Type::Text) => "put it in text: `\"{x}\"`".into(),
+            (Type::List(_), Type::Number)
+                if let ExprKind::Access(Access::AllKeys, first, _) = found.kind
+                    && let Some(keyed) = &schema[first].keyed =>
+            {
+                let (name, keys) = (&keyed.name, keyed.domain.name(schema));
+                format!(
+                    "read one key as `{name}[key]`, all as `map({keys} as key, … {name}[key] …)`, \
+                     or their total as `sum({name})`"
+                )
+            }
             (Type::List(_), Type::Number) => "reduce it with `count`, `sum`, `min` or `max`".into(),
             (Type::List(_), Type::Entity(_)) => {
                 "take one of them with `find`, `choose` or `pick`".into()

@@ -30,7 +30,7 @@ impl BodyChecker<'_> {
         percent: bool,
     ) -> Option<StmtKind> {
         let span = value.span;
-        let mut lets = Vec::new();
+        let (mut lets, for_all_keys) = (Vec::new(), (!percent).then(|| value.clone().into()));
         let values = self.values_of_keys(keyed, value, &mut lets, |checker, column| match op {
             None => checker.build().read(entity.clone(), column, span),
             Some(Arith::Add | Arith::Sub) => build::number(0.0, span),
@@ -73,8 +73,8 @@ impl BodyChecker<'_> {
             );
             own = self.build().share(current, own, span);
         }
-        let assign =
-            Assign { key: Some(selection.read(span)), ..Assign::new(entity, keyed.first, op, own) };
+        let key = Some(selection.read(span));
+        let assign = Assign { key, for_all_keys, ..Assign::new(entity, keyed.first, op, own) };
         let scope =
             Scope::plain(selection, vec![Stmt { kind: StmtKind::Assign(assign), span }], span);
         // The `let`s have a block of their own, so that a fault in one skips no later statement.

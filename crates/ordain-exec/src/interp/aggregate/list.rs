@@ -13,6 +13,8 @@ use crate::interp::{Code, Cx, Failed};
 pub enum ListCode {
     /// A set or a list of words, with its owner.
     Words(Operand<u32>, FieldId),
+    /// A list of numbers or of texts, with its owner.
+    Values(Operand<u32>, FieldId),
     /// The values of a keyed field, with their owner.
     Keys(Operand<u32>, FieldId),
     /// The formulas of a list that is written out, in an aggregate that is charged as a formula.
@@ -22,6 +24,7 @@ pub enum ListCode {
 
 pub(super) enum Elements<'s> {
     Words(&'s [u32]),
+    Values(&'s [Datum]),
     Few(SmallVec<[Datum; 8]>),
     List(Datum),
 }
@@ -34,6 +37,9 @@ impl ListCode {
             _ if needs_value || with.traced.is_some() => Self::Computed(with.code(list)),
             (ExprKind::Field(owner, field), Some(Repr::Word)) if !schema[*field].is_sparse => {
                 Self::Words(Operand::new(with, owner), *field)
+            }
+            (ExprKind::Field(owner, field), Some(Repr::Number | Repr::Other)) => {
+                Self::Values(Operand::new(with, owner), *field)
             }
             (ExprKind::Access(Access::AllKeys, first, args), Some(Repr::Number | Repr::Word)) => {
                 Self::Keys(Operand::new(with, &args[0]), *first)
@@ -54,6 +60,10 @@ impl ListCode {
             Self::Words(owner, field) => {
                 let words = cx.state.column(*field).word_lists().get(owner.get(cx)?);
                 Elements::Words(words.ok_or_else(|| cx.fail(Cause::ReadThroughNone))?)
+            }
+            Self::Values(owner, field) => {
+                let values = cx.state.column(*field).list(owner.get(cx)?);
+                Elements::Values(values.ok_or_else(|| cx.fail(Cause::ReadThroughNone))?)
             }
             Self::Keys(owner, first) => {
                 let (slot, columns) = (owner.get(cx)?, cx.state.schema().columns_of(*first));
@@ -79,21 +89,28 @@ impl ListCode {
 impl Elements<'_> {
     #[inline]
     pub fn len(&self) -> usize {
+        if let Self::Words(words) = self { words.len() } else { self.values().len() }
+    }
+
+    /// Returns the elements, unless they are words.
+    #[inline]
+    pub fn values(&self) -> &[Datum] {
         match self {
-            Self::Words(words) => words.len(),
-            Self::Few(values) => values.len(),
-            Self::List(list) => list.list().len(),
+            Self::Words(_) => &[],
+            Self::Values(values) => values,
+            Self::Few(values) => values,
+            Self::List(list) => list.list(),
         }
     }
 
+    #[inline]
     pub fn append_to(&self, all: &mut Vector) {
         match (self, all) {
             (Self::Words(words), Vector::Word(all)) => all.extend_from_slice(words),
             (Self::Words(_), _) => unreachable!("the elements of a list have one type"),
-            (Self::Few(values), all) => values.iter().for_each(|value| all.push(value.clone())),
-            (Self::List(list), all) => {
-                list.list().iter().for_each(|element| all.push(element.clone()))
-            }
+            (_, Vector::Number(all)) => all.extend(self.values().iter().map(Datum::number)),
+            (_, Vector::Word(all)) => all.extend(self.values().iter().map(Datum::word)),
+            (_, Vector::Other(all)) => all.extend_from_slice(self.values()),
         }
     }
 }

@@ -273,11 +273,8 @@ impl AggregateCode {
     fn over_elements(&self, cx: &mut Cx, elements: &Elements) -> Result<Datum, Failed> {
         match elements {
             Elements::Words(words) => self.over(cx, words),
-            Elements::Few(values) => self.over(cx, values),
-            Elements::List(list) if self.tree.fold == Fold::HashTable => {
-                Ok(table::hash_table(list.list()))
-            }
-            Elements::List(list) => self.over(cx, list.list()),
+            _ if self.tree.fold == Fold::HashTable => Ok(table::hash_table(elements.values())),
+            _ => self.over(cx, elements.values()),
         }
     }
 

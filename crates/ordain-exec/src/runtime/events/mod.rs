@@ -9,6 +9,7 @@ pub use code::EventCode;
 use ordain_builtins::{Datum, Limit, random};
 use ordain_check::{KindId, Queue};
 use ordain_world::{Compactor, Runs, State};
+use smallvec::SmallVec;
 
 use super::{Runner, Stop};
 use crate::frame::{Frame, Vector};
@@ -16,6 +17,9 @@ use crate::interp::is_blank;
 use crate::logical::work;
 use crate::physical::Routine;
 use crate::value::{Message, Value};
+
+/// A value for each row of a turn. Most turns have one row, which then needs no allocation.
+type Few<T> = SmallVec<[T; 1]>;
 
 /// One pending occurrence of an event.
 struct Pending {
@@ -76,7 +80,7 @@ impl Runner<'_> {
             self.pending(queue, slots.filter(|&slot| due[slot as usize] <= self.state.tick as f64));
         // The records are sorted by their entities' ids, but canonical order sorts by parent first.
         if self.state.schema()[queue.kind].parent.is_some() {
-            rows.sort_by_key(|row| self.state.rank(queue.kind, row.entity));
+            rows.sort_by_cached_key(|row| self.state.rank(queue.kind, row.entity));
         }
         // A waiting choice whose entity the host no longer claims is drawn like any other.
         let (mut claimed, mut rows): (Vec<_>, Vec<_>) =
@@ -159,7 +163,9 @@ impl Runner<'_> {
         code: &EventCode,
         rows: &mut Vec<Pending>,
     ) -> Result<(), Stop> {
-        let Some(condition) = &code.still_holds else { return Ok(()) };
+        let Some(condition) = code.still_holds.as_ref().filter(|_| !rows.is_empty()) else {
+            return Ok(());
+        };
         let tested: Vec<_> =
             rows.iter().filter(|row| !outlives_condition(self.state, queue, row.slot)).collect();
         let holds = self.holds_for(condition, queue, tested.iter().copied(), None)?;
@@ -229,8 +235,35 @@ impl Runner<'_> {
         is_first
     }
 
-    /// Builds a frame with each row's entity and event parameters. All rows use the random `key`,
-    /// or their own keys if it is `None`.
+    /// Returns a row's values for the parameters of `routine`: its entity, the event's parameters, and
+    /// its record if the routine takes that.
+    fn arguments(
+        &self,
+        routine: &Routine,
+        queue: &Queue,
+        row: &Pending,
+    ) -> impl Iterator<Item = Datum> {
+        let params =
+            queue.params.iter().map(|&it| self.state.get(it, row.slot).unwrap_or_default());
+        let all =
+            [Datum::Word(row.entity)].into_iter().chain(params).chain([Datum::Word(row.slot)]);
+        all.take(routine.params.len())
+    }
+
+    /// Returns the arguments of one row, and then its random key if the routine draws. That is `key`,
+    /// or the row's own if it is `None`.
+    fn arguments_with_key(
+        &self,
+        routine: &Routine,
+        queue: &Queue,
+        row: &Pending,
+        key: Option<f64>,
+    ) -> Vec<Datum> {
+        let key = routine.draws.then_some(Datum::Number(key.unwrap_or(row.key)));
+        self.arguments(routine, queue, row).chain(key).collect()
+    }
+
+    /// Builds a frame with the values of [`Self::arguments_with_key`] for each row.
     fn frame_for(
         &self,
         routine: &Routine,
@@ -238,20 +271,12 @@ impl Runner<'_> {
         rows: &[&Pending],
         key: Option<f64>,
     ) -> Frame {
-        let params = queue.params.iter().map(|&field| {
-            Vector::of(
-                &self.state.schema()[field].ty,
-                rows.iter().map(|row| self.state.get(field, row.slot).unwrap_or_default()),
-            )
-        });
-        let args = [Vector::Word(rows.iter().map(|row| row.entity).collect())]
-            .into_iter()
-            .chain(params)
-            .chain(
-                (routine.params.len() > 1 + queue.params.len())
-                    .then(|| Vector::Word(rows.iter().map(|row| row.slot).collect())),
-            )
-            .collect();
+        let mut args: Vec<_> =
+            routine.params.iter().map(|(_, ty)| Vector::new(ty, rows.len())).collect();
+        for row in rows {
+            let values = self.arguments(routine, queue, row);
+            args.iter_mut().zip(values).for_each(|(column, value)| column.push(value));
+        }
         self.frame_of(routine, args, rows.iter().map(|row| key.unwrap_or(row.key)).collect())
     }
 
@@ -263,9 +288,13 @@ impl Runner<'_> {
         queue: &Queue,
         rows: impl Iterator<Item = &'p Pending>,
     ) -> Result<(), Stop> {
-        let rows: Vec<_> =
+        let rows: Few<_> =
             rows.filter(|row| self.state.is_alive(queue.pending, row.slot)).collect();
-        self.call_rows(routine, self.frame_for(routine, queue, &rows, None))
+        match rows[..] {
+            [] => Ok(()),
+            [only] => self.call_row(routine, self.arguments_with_key(routine, queue, only, None)),
+            _ => self.call_rows(routine, self.frame_for(routine, queue, &rows, None)),
+        }
     }
 
     /// Returns the value of `function` for each row. A row that faults is `None`, and the fault is
@@ -276,10 +305,15 @@ impl Runner<'_> {
         queue: &Queue,
         rows: impl IntoIterator<Item = &'p Pending>,
         key: Option<f64>,
-    ) -> Result<Vec<Option<Datum>>, Stop> {
-        let rows: Vec<_> = rows.into_iter().collect();
-        if rows.is_empty() {
-            return Ok(Vec::new());
+    ) -> Result<Few<Option<Datum>>, Stop> {
+        let rows: Few<_> = rows.into_iter().collect();
+        match rows[..] {
+            [] => return Ok(Few::new()),
+            [only] if self.session.options.direct => {
+                let args = self.arguments_with_key(function, queue, only, key);
+                return Ok([self.evaluate_function_once(function, args)?].into());
+            }
+            _ => {}
         }
         let frame = self.frame_for(function, queue, &rows, key);
         let mut evaluated = self.evaluate_function(function, &frame)?;
@@ -296,7 +330,7 @@ impl Runner<'_> {
         queue: &Queue,
         rows: impl IntoIterator<Item = &'p Pending>,
         key: Option<f64>,
-    ) -> Result<Vec<bool>, Stop> {
+    ) -> Result<Few<bool>, Stop> {
         let answers = self.ask(condition, queue, rows, key)?;
         Ok(answers
             .into_iter()

@@ -3,8 +3,9 @@
 use ordain_builtins::{Cause, Datum, random};
 use ordain_check::Queue;
 use ordain_syntax::Diagnostic;
+use smallvec::SmallVec;
 
-use super::{EventCode, Pending};
+use super::{EventCode, Few, Pending};
 use crate::logical::work;
 use crate::runtime::{Runner, Stop};
 
@@ -21,11 +22,11 @@ impl Runner<'_> {
             .scratch
             .meter
             .charge_each(rows.len(), work::OPTION * code.options.len() as u64)?;
-        let alive: Vec<_> = (0..rows.len())
+        let alive: Few<_> = (0..rows.len())
             .filter(|&at| self.state.is_alive(queue.pending, rows[at].slot))
             .collect();
         // For each row: its options that are open, with the running total of their weights.
-        let mut open = vec![Vec::<(usize, f64)>::new(); rows.len()];
+        let mut open = Few::from_elem(SmallVec::<[(usize, f64); 4]>::new(), rows.len());
         for (index, option) in code.options.iter().enumerate() {
             let mut places = alive.clone();
             if let Some(condition) = &option.condition {

@@ -47,9 +47,8 @@ impl Machine<'_> {
                 Access::Element => {
                     let indexes = self.numbers.lanes(args[1]);
                     for (lane, (out, &slot)) in out_words.enumerate() {
-                        let (index, list) = (indexes.lane(lane), lists.get(slot));
-                        let at = Some(index as u32).filter(|&at| f64::from(at) == index);
-                        let element = list.zip(at).and_then(|(list, at)| list.get(at as usize));
+                        let element =
+                            lists.get(slot).and_then(|it| element_at(it, indexes.lane(lane)));
                         *out = element.copied().unwrap_or(POISON);
                     }
                 }
@@ -68,21 +67,16 @@ impl Machine<'_> {
                 Class::Word => read_keys(state, field, &slots, &keys, self.spare_words.lanes_mut()),
             };
         }
-        for lane in 0..count {
-            let [entity, argument] =
-                [args[0], args[args.len() - 1]].map(|arg| self.read(arg, lane));
-            let value = entity.zip(argument).and_then(|(entity, argument)| {
-                access::value(state, access, field, entity.word(), &argument).ok()
+        let (slots, lists) = (self.words_of(args[0], count).into_owned(), state.column(field));
+        for (lane, (out, slot)) in self.spare_numbers.lanes_mut().iter_mut().zip(slots).enumerate()
+        {
+            let number = lists.list(slot).and_then(|list| match args {
+                &[_, index] => {
+                    element_at(list, self.numbers.lanes(index).lane(lane)).map(Datum::number)
+                }
+                _ => Some(list.len() as f64),
             });
-            match class {
-                Class::Number => {
-                    self.spare_numbers.lanes_mut()[lane] =
-                        value.as_ref().map_or(f64::POISON, Datum::number)
-                }
-                Class::Word => {
-                    self.spare_words.lanes_mut()[lane] = value.as_ref().map_or(POISON, Datum::word)
-                }
-            }
+            *out = number.unwrap_or(f64::POISON);
         }
     }
 
@@ -128,6 +122,12 @@ impl Machine<'_> {
             kernels::expand(self.isa, |lane| mask.window(lane), words);
         }
     }
+}
+
+/// Returns the element at `index`, if that is a whole number within the list.
+#[inline(always)]
+fn element_at<T>(list: &[T], index: f64) -> Option<&T> {
+    list.get(index as u32 as usize).filter(|_| f64::from(index as u32) == index)
 }
 
 fn read_keys<T: Lane + Form>(

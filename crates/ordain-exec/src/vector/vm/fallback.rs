@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-use ordain_builtins::lanes::{Lanes, POISON};
+use ordain_builtins::lanes::POISON;
 use ordain_builtins::{Datum, Limit};
 use ordain_simd::selection;
+use ordain_world::Given;
 use smallvec::SmallVec;
 
 use super::registers::Register;
@@ -18,9 +19,9 @@ use crate::vector::ir::{Bulk, Fallback};
 /// The indices of the lanes to compute. `None` means all lanes of the batch.
 type Active<'a> = Option<&'a [u32]>;
 
-/// The lanes of an operand that the row evaluator reads.
-enum Scalars<'a> {
-    Numbers(Lanes<'a, f64>),
+/// The value of an operand in each row of a batch.
+pub(super) enum Scalars<'a> {
+    Numbers(Cow<'a, [f64]>),
     Words(Cow<'a, [u32]>),
 }
 
@@ -28,7 +29,7 @@ impl Scalars<'_> {
     #[inline(always)]
     fn get(&self, lane: usize) -> Scalar {
         match self {
-            Self::Numbers(numbers) => Scalar::Number(numbers.lane(lane)),
+            Self::Numbers(numbers) => Scalar::Number(numbers[lane]),
             Self::Words(words) => Scalar::Word(words[lane]),
         }
     }
@@ -36,8 +37,15 @@ impl Scalars<'_> {
     #[inline(always)]
     fn is_same(&self, a: usize, b: usize) -> bool {
         match self {
-            Self::Numbers(numbers) => numbers.lane(a) == numbers.lane(b),
+            Self::Numbers(numbers) => numbers[a] == numbers[b],
             Self::Words(words) => words[a] == words[b],
+        }
+    }
+
+    pub fn as_given(&self) -> Given<'_> {
+        match self {
+            Self::Numbers(numbers) => Given::Numbers(numbers),
+            Self::Words(words) => Given::Words(words),
         }
     }
 }
@@ -160,7 +168,7 @@ impl Machine<'_> {
             (self.frame, fallback.variables.split_at(fallback.scalars));
         let homes = frame.homes(in_frame.iter().copied());
         let columns: SmallVec<[_; 4]> =
-            scalars.iter().map(|&it| self.lanes_of(it, count)).collect();
+            scalars.iter().map(|&it| self.column_of(it, count)).collect();
         let mut last = None;
         for at in 0..active.map_or(count, <[_]>::len) {
             let lane = active.map_or(at, |lanes| lanes[at] as usize);
@@ -188,10 +196,13 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn lanes_of(&self, operand: Operand, count: usize) -> Scalars<'_> {
-        match operand.class {
-            Class::Number => Scalars::Numbers(self.numbers.lanes(operand)),
-            Class::Word => Scalars::Words(self.words_of(operand, count)),
+    pub(super) fn column_of(&self, operand: Operand, count: usize) -> Scalars<'_> {
+        match (operand.class, operand.place) {
+            (Class::Number, Place::Uniform) => {
+                Scalars::Numbers(vec![self.numbers.slice(operand)[0]; count].into())
+            }
+            (Class::Number, _) => Scalars::Numbers(self.numbers.slice(operand)[..count].into()),
+            (Class::Word, _) => Scalars::Words(self.words_of(operand, count)),
         }
     }
 

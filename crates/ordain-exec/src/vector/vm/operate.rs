@@ -7,9 +7,10 @@ use ordain_builtins::{Arith, Body, Datum, Limit, Math};
 use ordain_check::KindId;
 use ordain_simd::strip::WIDEST;
 use ordain_simd::{permute, segments, selection};
-use ordain_world::Column;
+use ordain_world::{Column, Given};
 
 use super::batch::Batch;
+use super::fallback::Scalars;
 use super::registers::room;
 use super::{Condition, Instruction, Lane, Machine, Operand, Place, Work, kernels};
 use crate::frame::{Home, Vector};
@@ -274,29 +275,22 @@ impl Machine<'_> {
 
     #[inline(never)]
     fn look_up(&mut self, cx: &Cx, kind: KindId, missing: u32, key: &[Operand], count: usize) {
-        if key.iter().any(|part| part.class == Class::Number) {
-            let mut values = Vec::new();
-            for lane in 0..count {
-                let found = self
-                    .read_all(key, lane, &mut values)
-                    .then(|| cx.state.find(kind, &values).unwrap_or(missing));
-                self.spare_words.lanes_mut()[lane] = found.unwrap_or(POISON);
-            }
-            return;
-        }
         let mut register = std::mem::take(&mut self.spare_words);
         let found = &mut register.lanes_mut()[..count];
-        let owned: Vec<_> = key.iter().map(|&part| self.words_of(part, count)).collect();
-        let parts: Vec<&[u32]> = owned.iter().map(|part| &**part).collect();
+        let columns: Vec<_> = key.iter().map(|&part| self.column_of(part, count)).collect();
+        let parts: Vec<_> = columns.iter().map(Scalars::as_given).collect();
         self.isa.run(
             #[inline(always)]
-            || cx.state.find_each(kind, &parts, missing, found),
+            || {
+                cx.state.find_each(kind, &parts, missing, found);
+                for (part, _) in parts.iter().zip(key).filter(|(_, operand)| operand.may_fault) {
+                    match part {
+                        Given::Numbers(numbers) => spread_poison(numbers, found),
+                        Given::Words(words) => spread_poison(words, found),
+                    }
+                }
+            },
         );
-        for (part, _) in parts.iter().zip(key).filter(|(_, operand)| operand.may_fault) {
-            for (found, &word) in found.iter_mut().zip(*part) {
-                *found = if word == POISON { POISON } else { *found };
-            }
-        }
         self.spare_words = register;
     }
 
@@ -357,14 +351,13 @@ impl Machine<'_> {
             }
         }
     }
+}
 
-    /// Replaces `values` with one lane of each operand. Returns false if any of them is poison.
-    #[inline]
-    pub fn read_all(&self, operands: &[Operand], lane: usize, values: &mut Vec<Datum>) -> bool {
-        values.clear();
-        operands
-            .iter()
-            .all(|&operand| self.read(operand, lane).map(|value| values.push(value)).is_some())
+/// Poisons `found` in the lanes in which `part` is poison.
+#[inline(always)]
+fn spread_poison<T: Lane>(part: &[T], found: &mut [u32]) {
+    for (found, value) in found.iter_mut().zip(part) {
+        *found = if value.is_poison() { POISON } else { *found };
     }
 }
 
