@@ -2,10 +2,11 @@
 
 use std::sync::OnceLock;
 
-use ordain_builtins::Datum;
+use ordain_builtins::{Datum, NONE};
 use smallvec::SmallVec;
 
 use crate::Map;
+use crate::compact::Moves;
 
 /// The table of words may have this many entries for each entity, and [`FREE_WORDS`] more.
 const WORDS_PER_ENTITY: usize = 8;
@@ -18,59 +19,103 @@ const MOST_SHIFTS: usize = 256;
 #[derive(Clone, Debug)]
 pub(crate) struct Buckets {
     /// Links and enum members are mostly small integers, which need no hashing.
-    by_word: Vec<Option<Box<Bucket>>>,
+    by_word: Vec<Bucket>,
     /// The words below this are in `by_word`.
     most_words: usize,
     by_value: Map<Datum, Bucket>,
 }
 
-/// The entities that share one value. They are in canonical order unless `left` or `joined` is set.
+/// The entities that share one value. It is small, so that a table of buckets needs no pointers.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Bucket {
     pub slots: SmallVec<[u32; 4]>,
+    /// Only a large bucket has this. Without it, `slots` has just the entities, in canonical order.
+    churn: Option<Box<Churn>>,
+}
+
+/// The changes to a bucket since it was last sorted as a whole.
+#[derive(Clone, Debug, Default)]
+struct Churn {
     /// How many entries of `slots` are stale. They are filtered out on reading.
-    pub left: usize,
-    pub joined: bool,
-    /// The number of changes since the bucket was last sorted as a whole.
-    pub shifts: usize,
+    left: usize,
+    /// Whether an entity has been appended out of order.
+    joined: bool,
+    shifts: usize,
     /// For an unsorted bucket, the filtered and sorted slots, cached by a read since the last
     /// change.
-    pub sifted: OnceLock<Vec<u32>>,
+    sifted: OnceLock<Vec<u32>>,
 }
 
 impl Bucket {
-    #[inline]
-    pub fn count(&self) -> usize {
-        self.slots.len() - self.left
+    pub fn sorted(slots: Vec<u32>) -> Self {
+        Self { slots: slots.into(), churn: None }
     }
 
     #[inline]
-    pub fn is_sorted(&self) -> bool {
-        self.left == 0 && !self.joined
+    pub fn count(&self) -> usize {
+        self.slots.len() - self.stale()
+    }
+
+    /// Returns the number of entries in `slots` whose entities have left.
+    #[inline]
+    pub fn stale(&self) -> usize {
+        self.churn.as_ref().map_or(0, |churn| churn.left)
+    }
+
+    /// Returns the entities in canonical order. `sift` filters and sorts them, if that is needed.
+    #[inline(always)]
+    pub fn in_order(&self, sift: impl FnOnce() -> Vec<u32>) -> &[u32] {
+        match &self.churn {
+            Some(churn) if churn.left > 0 || churn.joined => churn.sifted.get_or_init(sift),
+            _ => &self.slots,
+        }
     }
 
     /// Returns the slots, if they are in order and are kept so through this many more changes.
     #[inline]
     pub fn sorted_for(&self, changes: usize) -> Option<&[u32]> {
-        let (slots, shifts) = match self.sifted.get() {
-            Some(slots) => (&slots[..], 0),
-            None => (Some(&self.slots[..]).filter(|_| self.is_sorted())?, self.shifts),
+        let (slots, shifts) = match self.churn.as_deref() {
+            None => (&self.slots[..], 0),
+            Some(churn) if let Some(sifted) = churn.sifted.get() => (&sifted[..], 0),
+            Some(&Churn { left: 0, joined: false, shifts, .. }) => (&self.slots[..], shifts),
+            Some(_) => return None,
         };
-        (slots.len() <= MOST_KEPT_SORTED || shifts.saturating_add(changes) <= MOST_SHIFTS)
-            .then_some(slots)
+        (slots.len() <= MOST_KEPT_SORTED || shifts + changes <= MOST_SHIFTS).then_some(slots)
     }
 
-    /// Prepares for an insertion or a removal.
-    pub fn begin_change(&mut self) {
+    /// Adds an entity at its `place` among the sorted slots, or at the end if that is not known.
+    pub fn insert(&mut self, place: Option<usize>, slot: u32) {
+        self.begin_change();
+        if place.is_none() {
+            self.churn.get_or_insert_default().joined = true;
+        }
+        self.slots.insert(place.unwrap_or(self.slots.len()), slot);
+    }
+
+    /// Removes the entity at `place` among the sorted slots. If that is not known, its entry stays,
+    /// and is counted as stale.
+    pub fn remove(&mut self, place: Option<usize>) {
+        self.begin_change();
+        match place {
+            Some(place) if place < self.slots.len() => _ = self.slots.remove(place),
+            Some(_) => {}
+            None => self.churn.get_or_insert_default().left += 1,
+        }
+    }
+
+    fn begin_change(&mut self) {
         self.adopt_sifted();
-        self.shifts = self.shifts.saturating_add(1);
+        if self.slots.len() > MOST_KEPT_SORTED {
+            let shifts = &mut self.churn.get_or_insert_default().shifts;
+            *shifts = MOST_SHIFTS.min(*shifts + 1);
+        }
     }
 
     /// Replaces the bucket's slots with the cached `sifted` list, if there is one. Every change
     /// must call this first, or the cache would go stale.
     pub fn adopt_sifted(&mut self) {
-        if let Some(slots) = self.sifted.take() {
-            *self = Self { slots: slots.into(), ..Self::default() };
+        if let Some(slots) = self.churn.as_mut().and_then(|churn| churn.sifted.take()) {
+            *self = Self::sorted(slots);
         }
     }
 }
@@ -92,7 +137,7 @@ impl Buckets {
     #[inline(always)]
     pub fn get(&self, key: &Datum) -> Option<&Bucket> {
         match self.place(key) {
-            Some(place) => self.by_word.get(place)?.as_deref(),
+            Some(place) => self.by_word.get(place),
             None => self.by_value.get(key),
         }
     }
@@ -102,26 +147,39 @@ impl Buckets {
     pub fn entry(&mut self, key: Datum) -> &mut Bucket {
         let Some(place) = self.place(&key) else { return self.by_value.entry(key).or_default() };
         if place >= self.by_word.len() {
-            self.by_word.resize_with(place + 1, || None);
+            self.by_word.resize_with(place + 1, Bucket::default);
         }
-        self.by_word[place].get_or_insert_default()
+        &mut self.by_word[place]
     }
 
     pub fn drop_if_empty(&mut self, key: &Datum) {
         if self.get(key).is_some_and(|bucket| bucket.slots.is_empty()) {
             match self.place(key) {
-                Some(place) => self.by_word[place] = None,
+                Some(place) => self.by_word[place] = Bucket::default(),
                 None => drop(self.by_value.remove(key)),
             }
         }
     }
 
+    /// Moves each bucket of a link to its target's new slot, after a compaction of the targets. Returns
+    /// false, and changes nothing, if some bucket is hashed.
+    pub fn follow_targets(&mut self, moves: &Moves) -> bool {
+        if !self.by_value.is_empty() || moves.order.len() >= self.most_words {
+            return false;
+        }
+        let take = |target: &u32| {
+            self.by_word.get_mut(target.wrapping_add(1) as usize).map(std::mem::take)
+        };
+        self.by_word =
+            [NONE].iter().chain(moves.order).map(take).map(Option::unwrap_or_default).collect();
+        true
+    }
+
     pub fn values(&self) -> impl Iterator<Item = &Bucket> {
-        self.by_word.iter().flatten().map(|bucket| &**bucket).chain(self.by_value.values())
+        self.by_word.iter().chain(self.by_value.values())
     }
 
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Bucket> {
-        let by_word = self.by_word.iter_mut().flatten().map(|bucket| &mut **bucket);
-        by_word.chain(self.by_value.values_mut())
+        self.by_word.iter_mut().chain(self.by_value.values_mut())
     }
 }

@@ -1,6 +1,5 @@
 //! The values of one field. Clones share a column until one of them writes to it.
 
-use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use ecow::{EcoString, EcoVec};
@@ -231,20 +230,6 @@ impl Column {
             Self::Flags(_) | Self::SparseNumbers(_) | Self::SparseLists(_) | Self::WordLists(_) => {
                 self.get(slot).as_ref() == Some(value)
             }
-        }
-    }
-
-    /// Hashes the value in `slot`, with the same result as hashing its [`Datum`].
-    pub(crate) fn hash_at(&self, slot: u32, state: &mut impl Hasher) {
-        match self {
-            Self::Text(values) => values[slot as usize].hash(state),
-            Self::Number(_)
-            | Self::Word(_)
-            | Self::Bool(_)
-            | Self::Flags(_)
-            | Self::SparseNumbers(_)
-            | Self::SparseLists(_)
-            | Self::WordLists(_) => self.get(slot).unwrap_or_default().hash(state),
         }
     }
 

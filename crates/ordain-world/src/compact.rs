@@ -10,7 +10,7 @@ use ordain_check::KindId;
 
 use crate::column::reordered;
 use crate::family::Family;
-use crate::index::Index;
+use crate::keys::KeyIndex;
 use crate::undo::Undo;
 use crate::{Column, Shared, State};
 
@@ -161,7 +161,8 @@ impl State {
         let table = &mut self.tables[kind.index()];
         table.ids = reordered(&table.ids, order, capacity);
         (table.dead, table.is_fragmented, table.waste) = Default::default();
-        (table.canonical, table.sibling_runs, table.by_key) = Default::default();
+        (table.canonical, table.sibling_runs) = Default::default();
+        table.by_key.get_mut().into_iter().for_each(|keys| Arc::make_mut(keys).follow(&moves));
         self.follow(kind, &moves);
         if let Some(link) = schema[kind].parent {
             let family = Family::of(self.column(link).words(), schema[kind].is_hidden);
@@ -187,9 +188,10 @@ impl State {
                     *slot = new_slots.get(*slot as usize).copied().unwrap_or(NONE);
                 }
             }
-            self.indexes[link.index()] = Index::default();
+            self.indexes[link.index()].follow_targets(moves);
             let holders = &mut self.tables[schema[link].kind.index()];
-            if schema.is_in_key(link) {
+            let is_by_slot = |keys: &Arc<KeyIndex>| matches!(**keys, KeyIndex::Grid(_));
+            if schema.is_in_key(link) && holders.by_key.get().is_some_and(is_by_slot) {
                 holders.by_key.take();
             }
             if schema.is_parent_link(link) {

@@ -142,6 +142,10 @@ impl Grid {
         }
     }
 
+    pub fn cells_mut(&mut self) -> &mut [u32] {
+        &mut self.cells
+    }
+
     pub fn slots(&self) -> impl Iterator<Item = u32> {
         self.cells.iter().copied().filter(|&slot| slot != NONE)
     }

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use crate::buckets::{Bucket, Buckets};
 use crate::compact::Moves;
-use crate::{Runs, Shared, State};
+use crate::{Column, Runs, Shared, State};
 
 /// An index on one field. It is built on first use, updated by single stores, and dropped by
 /// bulk stores.
@@ -26,7 +26,7 @@ impl Index {
     /// Updates the slots in the index after a compaction. Drops the index if any bucket is
     /// unsorted.
     pub fn follow(&mut self, moves: &Moves) {
-        let is_in_order = |bucket: &Bucket| bucket.is_sorted() || bucket.sifted.get().is_some();
+        let is_in_order = |bucket: &Bucket| bucket.sorted_for(0).is_some();
         match self.built.get_mut() {
             Some(buckets) if buckets.values().all(is_in_order) => {
                 let buckets = Shared::make_mut(buckets);
@@ -35,6 +35,13 @@ impl Index {
                 slots.for_each(|slot| *slot = moves.new_slot(*slot).unwrap_or(NONE));
             }
             _ => *self = Self::default(),
+        }
+    }
+
+    /// Updates the index of a link after a compaction of the entities that it points to.
+    pub fn follow_targets(&mut self, moves: &Moves) {
+        if !self.built.get_mut().is_some_and(|it| Shared::make_mut(it).follow_targets(moves)) {
+            *self = Self::default();
         }
     }
 }
@@ -65,11 +72,18 @@ impl State {
     /// `link` is a parent link, which has no index.
     #[inline]
     pub fn linking_to(&self, link: FieldId, target: u32) -> Option<&[u32]> {
-        if self.schema.is_parent_link(link) {
-            return None;
+        (!self.schema.is_parent_link(link)).then(|| self.linking(link)(target))
+    }
+
+    /// Returns a function that computes [`Self::linking_to`], with the index looked up only once. `link`
+    /// must not be a parent link.
+    #[inline(always)]
+    pub fn linking<'s>(&'s self, link: FieldId) -> impl Fn(u32) -> &'s [u32] {
+        let buckets = self.buckets(link);
+        move |target| {
+            let key = Datum::Word(target);
+            buckets.get(&key).map_or(&[], |bucket| self.in_order(link, &key, bucket))
         }
-        let key = Datum::Word(target);
-        Some(self.buckets(link).get(&key).map_or(&[], |bucket| self.in_order(link, &key, bucket)))
     }
 
     /// Adds the entities whose `link` points to one of `targets` to `runs`, in canonical order. The
@@ -79,23 +93,26 @@ impl State {
         if self.schema.is_parent_link(link) {
             return targets.iter().for_each(|&target| self.children(kind, target, runs));
         }
-        let (buckets, rank) = (self.buckets(link), self.ranks(kind));
-        let mut ranked = SmallVec::<[(u64, u32); 16]>::new();
-        for key in targets.iter().copied().map(Datum::Word) {
-            for &slot in buckets.get(&key).map_or(&[][..], |it| self.in_order(link, &key, it)) {
-                ranked.push((rank(slot), slot));
+        let (linking, mut slots) = (self.linking(link), SmallVec::<[u32; 32]>::new());
+        let mut buckets = 0;
+        for found in targets.iter().map(|&target| linking(target)).filter(|it| !it.is_empty()) {
+            found.iter().for_each(|&slot| slots.push(slot));
+            buckets += 1;
+        }
+        match buckets {
+            0 | 1 => {}
+            _ if self.is_compact(kind) => slots.sort_unstable(),
+            _ => {
+                let rank = self.ranks(kind);
+                slots.sort_unstable_by_key(|&slot| rank(slot))
             }
         }
-        ranked.sort_unstable_by_key(|&(rank, _)| rank);
-        runs.extend(ranked.iter().map(|&(_, slot)| slot));
+        runs.extend(slots.iter().copied());
     }
 
     #[inline]
     fn in_order<'b>(&self, field: FieldId, key: &Datum, bucket: &'b Bucket) -> &'b [u32] {
-        if bucket.is_sorted() {
-            return &bucket.slots;
-        }
-        bucket.sifted.get_or_init(|| self.sifted(field, [(key, bucket)]))
+        bucket.in_order(|| self.sifted(field, [(key, bucket)]))
     }
 
     /// Returns a function that counts the entities whose `link` points to a target. Once the index
@@ -168,9 +185,14 @@ impl State {
         self.indexes[field.index()].built.get_or_init(|| {
             let (slots, column) = (self.all(self.schema[field].kind), self.column(field));
             let mut buckets = Buckets::new(slots.len());
-            for slot in slots.slots() {
-                let key = self.bucket_key(field, column.get(slot).unwrap_or_default());
-                buckets.entry(key).slots.push(slot);
+            if let Column::Word(words) = column {
+                let add = |slot| buckets.entry(Datum::Word(words[slot as usize])).slots.push(slot);
+                slots.slots().for_each(add);
+            } else {
+                for slot in slots.slots() {
+                    let key = self.bucket_key(field, column.get(slot).unwrap_or_default());
+                    buckets.entry(key).slots.push(slot);
+                }
             }
             buckets.into()
         })
@@ -187,11 +209,9 @@ impl State {
         for (key, bucket) in buckets {
             let belongs =
                 |slot| column.get(slot).is_some_and(|own| self.bucket_key(field, own) == *key);
-            slots.extend(
-                bucket.slots.iter().filter(|&&slot| {
-                    bucket.left == 0 || self.is_alive(kind, slot) && belongs(slot)
-                }),
-            );
+            slots.extend(bucket.slots.iter().filter(|&&slot| {
+                bucket.stale() == 0 || self.is_alive(kind, slot) && belongs(slot)
+            }));
         }
         let rank = self.ranks(kind);
         slots.sort_by_key(|&slot| rank(slot));
@@ -225,10 +245,7 @@ impl State {
         let key = self.bucket_key(field, value.clone());
         let place = self.place_in_bucket(field, &key, slot);
         if let Some(buckets) = self.buckets_mut(field) {
-            let bucket = buckets.entry(key);
-            bucket.begin_change();
-            bucket.joined |= place.is_none();
-            bucket.slots.insert(place.unwrap_or(bucket.slots.len()), slot);
+            buckets.entry(key).insert(place, slot);
         }
     }
 
@@ -245,13 +262,7 @@ impl State {
     fn leave_bucket(&mut self, field: FieldId, slot: u32, key: &Datum) {
         let place = self.place_in_bucket(field, key, slot);
         let Some(buckets) = self.buckets_mut(field) else { return };
-        let bucket = buckets.entry(key.clone());
-        bucket.begin_change();
-        match place {
-            Some(place) if place < bucket.slots.len() => _ = bucket.slots.remove(place),
-            Some(_) => {}
-            None => bucket.left += 1,
-        }
+        buckets.entry(key.clone()).remove(place);
         buckets.drop_if_empty(key);
     }
 
@@ -259,13 +270,13 @@ impl State {
     /// its field may not show that yet.
     fn tidy_bucket(&mut self, field: FieldId, key: &Datum, leaving: u32) {
         let bucket = self.buckets(field).get(key);
-        let Some(stale) = bucket.filter(|bucket| bucket.left * 2 > bucket.slots.len()) else {
+        let Some(stale) = bucket.filter(|bucket| bucket.stale() * 2 > bucket.slots.len()) else {
             return;
         };
         let mut slots = self.sifted(field, [(key, stale)]);
         slots.retain(|&other| other != leaving);
         if let Some(buckets) = self.buckets_mut(field) {
-            *buckets.entry(key.clone()) = Bucket { slots: slots.into(), ..Bucket::default() };
+            *buckets.entry(key.clone()) = Bucket::sorted(slots);
             buckets.drop_if_empty(key);
         }
     }

@@ -13,6 +13,7 @@ use ordain_check::{FieldId, KindId};
 use ordain_simd::strip::bits;
 use smallvec::SmallVec;
 
+use crate::compact::Moves;
 use crate::grid::{Grid, Point, coordinate};
 use crate::{Column, Given, State};
 
@@ -24,7 +25,19 @@ const FEW_SIBLINGS: usize = 16;
 #[derive(Clone, Debug)]
 pub(crate) enum KeyIndex {
     Grid(Grid),
+    /// A link is hashed by its target's id, which a compaction does not change.
     Hashed(HashTable<u32>),
+}
+
+impl KeyIndex {
+    /// Updates the slots in the index after a compaction of its kind.
+    pub fn follow(&mut self, moves: &Moves) {
+        let follow = |slot: &mut u32| *slot = moves.new_slot(*slot).unwrap_or(NONE);
+        match self {
+            Self::Grid(grid) => grid.cells_mut().iter_mut().for_each(follow),
+            Self::Hashed(table) => table.iter_mut().for_each(follow),
+        }
+    }
 }
 
 impl State {
@@ -53,7 +66,10 @@ impl State {
             KeyIndex::Grid(grid) => grid.find(key),
             KeyIndex::Hashed(table) => {
                 let mut hasher = self.hasher.build_hasher();
-                key.iter().for_each(|part| part.hash(&mut hasher));
+                fields
+                    .iter()
+                    .zip(key)
+                    .for_each(|(&field, part)| self.hash_part(field, part, &mut hasher));
                 table.find(hasher.finish(), is_it).copied()
             }
         }
@@ -135,11 +151,19 @@ impl State {
 
     fn key_hash(&self, kind: KindId, slot: u32) -> u64 {
         let mut hasher = self.hasher.build_hasher();
-        self.schema[kind]
-            .key
-            .iter()
-            .for_each(|&field| self.column(field).hash_at(slot, &mut hasher));
+        for &field in &self.schema[kind].key {
+            self.hash_part(field, &self.get(field, slot).unwrap_or_default(), &mut hasher);
+        }
         hasher.finish()
+    }
+
+    #[inline]
+    fn hash_part(&self, field: FieldId, part: &Datum, hasher: &mut impl Hasher) {
+        let ids = self.schema[field].ty.kind().map(|kind| self.ids(kind));
+        match ids.and_then(|ids| ids.get(part.word() as usize)) {
+            Some(id) => id.hash(hasher),
+            None => part.hash(hasher),
+        }
     }
 
     fn point_of(&self, kind: KindId, slot: u32) -> Option<Point> {

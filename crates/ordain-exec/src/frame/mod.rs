@@ -17,7 +17,7 @@ pub use mask::{Faulted, Mask};
 pub use rows::{Row, Rows, Slots, SpanBuilder};
 pub use scan_cache::{ScanCache, Scanned};
 pub use tally::{Places, Runs as TermRuns, Tally, are_distinct};
-pub use vector::{Vector, forget_destroyed};
+pub use vector::{Vector, extend_short, forget_destroyed};
 
 use std::sync::Arc;
 

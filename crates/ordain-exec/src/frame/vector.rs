@@ -187,6 +187,19 @@ impl Vector {
     }
 }
 
+/// Appends `words` to `all`. A few are copied without a call of `memcpy`, or a branch on their number.
+#[inline(always)]
+pub fn extend_short(all: &mut Vec<u32>, words: &[u32]) {
+    const FEW: usize = 6;
+    let len = all.len() + words.len();
+    if words.len() > FEW {
+        return all.extend_from_slice(words);
+    }
+    let padded = if words.is_empty() { &[0] } else { words };
+    all.extend_from_slice(&std::array::from_fn::<_, FEW, _>(|at| padded[at.min(padded.len() - 1)]));
+    all.truncate(len);
+}
+
 #[cold]
 #[inline(never)]
 #[track_caller]

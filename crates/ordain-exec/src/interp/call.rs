@@ -37,7 +37,7 @@ impl Arguments {
         then: impl FnOnce(&mut Cx, Range<usize>) -> Result<T, Failed>,
     ) -> Result<T, Failed> {
         let before = cx.scratch.reserve(room);
-        let places = before.top..before.top + self.operands.len();
+        let places = before.top()..before.top() + self.operands.len();
         let stacked = self.operands.iter().enumerate().try_for_each(|(at, arg)| {
             arg.store(cx, places.start + at).map_err(|failed| self.after_fault(cx, at, failed))
         });
@@ -165,7 +165,7 @@ pub fn function<T: Form>(with: Compiler, node: NodeId, function: &Function, args
         // There is nothing to charge, and no aggregate needs the call in its path.
         return code(move |cx| {
             args.stacked(cx, locals, |cx, places| {
-                cx.scratch.region.base = places.start;
+                cx.scratch.rebase(places.start);
                 T::run(&body, cx).map_err(|failed| blame(cx, failed, line))
             })
         });
@@ -174,7 +174,7 @@ pub fn function<T: Form>(with: Compiler, node: NodeId, function: &Function, args
         args.stacked(cx, locals, |cx, places| {
             let charged = cx.scratch.meter.charge(steps);
             cx.check(charged)?;
-            cx.scratch.region.base = places.start;
+            cx.scratch.rebase(places.start);
             let result = cx.inside(&[node], |cx| T::run(&body, cx));
             result.map_err(|failed| blame(cx, failed, line))
         })

@@ -7,6 +7,7 @@ use ordain_check::tree::{Expr, ExprKind, Function, Local};
 use ordain_check::{Repr, Type};
 use ordain_syntax::{Source, with_stack};
 use ordain_world::MOST_IDS;
+use smallvec::SmallVec;
 
 use super::code::{Form, Run, code};
 use super::inline::Inlined;
@@ -207,7 +208,7 @@ fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
             let body = closure::<T>(with, body);
             code(move |cx| {
                 for (local, value) in &bindings {
-                    value.store(cx, cx.scratch.region.base + local.0 as usize)?;
+                    value.store(cx, cx.scratch.region.base() + local.0 as usize)?;
                 }
                 body(cx)
             })
@@ -219,6 +220,12 @@ fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
         ExprKind::Extern(function, args) => call::host(with, function.clone(), args),
         ExprKind::List(items) => match expr.constant().filter(|_| with.traced.is_none()) {
             Some(list) => constant::<T>(&list),
+            None if expr.ty.element().map(Type::repr) == Some(Repr::Word) => {
+                call::with_args(with, &items.exprs, |cx, items| {
+                    let words = cx.scratch.stack[items].iter().map(Datum::word);
+                    Ok(cx.scratch.meter.admit_words(&words.collect::<SmallVec<[_; 16]>>())?)
+                })
+            }
             None => call::with_args(with, &items.exprs, |cx, items| {
                 let list = cx.scratch.stack[items].iter().cloned().collect();
                 Ok(cx.scratch.meter.admit(list)?)

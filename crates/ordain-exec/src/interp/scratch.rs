@@ -32,11 +32,26 @@ pub struct Scratch {
     pub(super) cause: Cause,
 }
 
-/// The part of the stack that belongs to the innermost call.
+/// The part of the stack that belongs to the innermost call. Its ends are packed into one word,
+/// because saving two that were just stored separately causes a store-forwarding stall.
 #[derive(Clone, Copy, Default)]
-pub struct Region {
-    pub(super) base: usize,
-    pub(super) top: usize,
+pub struct Region(u64);
+
+impl Region {
+    #[inline(always)]
+    fn new(base: usize, top: usize) -> Self {
+        Self(base as u64 | (top as u64) << 32)
+    }
+
+    #[inline(always)]
+    pub(super) fn base(self) -> usize {
+        self.0 as u32 as usize
+    }
+
+    #[inline(always)]
+    pub(super) fn top(self) -> usize {
+        (self.0 >> 32) as usize
+    }
 }
 
 /// A region for each of a few rows, after a spare one.
@@ -49,7 +64,7 @@ pub struct Regions {
 impl Regions {
     #[inline]
     pub fn of(self, row: usize) -> Region {
-        Region { base: self.spare.base + (row + 1) * self.locals, ..self.spare }
+        Region::new(self.spare.base() + (row + 1) * self.locals, self.spare.top())
     }
 }
 
@@ -120,8 +135,8 @@ impl Scratch {
     #[inline]
     pub(super) fn reserve(&mut self, count: u32) -> Region {
         let before = self.region;
-        self.region.top += count as usize;
-        if self.stack.len() < self.region.top {
+        self.region.0 += u64::from(count) << 32;
+        if self.stack.len() < self.region.top() {
             self.grow();
         }
         before
@@ -131,7 +146,7 @@ impl Scratch {
     fn grow(&mut self) {
         // `resize` is avoided: optimised, it tests the padding of the value that it clones, which
         // valgrind reports.
-        self.stack.resize_with(self.region.top, Datum::default);
+        self.stack.resize_with(self.region.top(), Datum::default);
     }
 
     /// Opens a stack region for `locals` variables. Returns the previous region, to pass to
@@ -139,8 +154,14 @@ impl Scratch {
     #[inline]
     pub fn enter(&mut self, locals: u32) -> Region {
         let before = self.reserve(locals);
-        self.region.base = before.top;
+        self.rebase(before.top());
         before
+    }
+
+    /// Makes the entries from `base` on the variables of the innermost call.
+    #[inline(always)]
+    pub(super) fn rebase(&mut self, base: usize) {
+        self.region = Region::new(base, self.region.top());
     }
 
     /// Like [`Self::enter`], but opens a region for each of `rows` rows.
@@ -163,7 +184,7 @@ impl Scratch {
 
     #[inline]
     pub fn local_in(&self, region: Region, local: Local) -> &Datum {
-        &self.stack[region.base + local.0 as usize]
+        &self.stack[region.base() + local.0 as usize]
     }
 
     /// Gives a variable the value that it has in another region.
@@ -187,7 +208,7 @@ impl Scratch {
 
     #[inline]
     pub fn local_mut(&mut self, local: Local) -> &mut Datum {
-        &mut self.stack[self.region.base + local.0 as usize]
+        &mut self.stack[self.region.base() + local.0 as usize]
     }
 
     #[inline(always)]

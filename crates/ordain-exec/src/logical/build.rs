@@ -8,7 +8,7 @@ use ordain_check::tree::{self, Command, Effect, Expr, Function, Header, Local, S
 use ordain_check::{FieldId, KindId, Program, Type, Variables};
 use ordain_syntax::with_stack;
 
-use super::watched::Change;
+use super::watched::{Change, Staleness};
 use super::{
     Action, Assign, Block, Bounds, Candidates, Held, Operand, Owner, Routine, Scope, Source, Spawn,
     Stmt, WatchedStat, Writes, work,
@@ -91,7 +91,7 @@ struct Builder<'a> {
     layout: Layout,
     enclosing: Vec<(Local, KindId)>,
     first_entity_param: Option<(Local, KindId)>,
-    stale_stats: BTreeSet<usize>,
+    stale_stats: BTreeSet<Staleness>,
     /// What the innermost scope's statements so far may write.
     writes: Writes,
 }
@@ -242,10 +242,8 @@ impl Builder<'_> {
             Change::Spawn(_) | Change::Destruction => self.writes.spawns_or_destroys = true,
             Change::Field(_) | Change::Attachment(_) => self.writes.is_unbounded = true,
         }
-        let stats = self.catalog.watched_stats.iter().enumerate();
-        self.stale_stats.extend(
-            stats.filter(|(_, stat)| stat.is_stale_after(schema, change)).map(|(at, _)| at),
-        );
+        let stats = self.catalog.watched_stats.iter();
+        self.stale_stats.extend(stats.filter_map(|stat| stat.staleness(schema, change)));
     }
 
     fn action(&mut self, stmt: &tree::Stmt, destroys: bool) -> Action {

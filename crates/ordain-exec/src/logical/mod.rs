@@ -12,7 +12,7 @@ pub use bounds::Bounds;
 pub use build::Catalog;
 pub use candidates::{Candidates, Probed, Way};
 pub use routes::readers;
-pub use watched::WatchedStat;
+pub use watched::{Staleness, WatchedStat};
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -38,8 +38,8 @@ pub struct Routine {
     pub params: Vec<(EcoString, Type)>,
     pub draws: bool,
     pub body: Arc<Block>,
-    /// The indexes of the watched stats that the routine may change for any entity.
-    pub stale_stats: BTreeSet<usize>,
+    /// The watched stats that the routine may change.
+    pub stale_stats: BTreeSet<Staleness>,
     pub writes: Writes,
     /// The number of statements, including those of callees. `None` unless all are arithmetic,
     /// stores and branches.

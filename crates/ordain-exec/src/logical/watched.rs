@@ -23,6 +23,15 @@ pub enum Change {
     Destruction,
 }
 
+/// For which entities a routine may change a watched stat.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Staleness {
+    /// The index of the stat among the watched stats.
+    pub stat: usize,
+    /// If this is set, only the entities whose own value of this field changes. Otherwise any.
+    pub input: Option<FieldId>,
+}
+
 impl WatchedStat {
     pub fn all(Program { schema, functions, .. }: &Program) -> Vec<Self> {
         let fields = (0..).map(FieldId).zip(&schema.fields);
@@ -35,9 +44,23 @@ impl WatchedStat {
         stats.enumerate().map(|(place, stat)| Self { place, ..stat }).collect()
     }
 
-    /// Returns whether `change` may alter this stat for entities other than those that the
-    /// statement tracks one by one.
-    pub(super) fn is_stale_after(&self, schema: &Schema, change: Change) -> bool {
+    /// Returns for which entities `change` may alter this stat, other than those that the statement
+    /// tracks one by one.
+    pub(super) fn staleness(&self, schema: &Schema, change: Change) -> Option<Staleness> {
+        let is_own_scalar = |field: FieldId| {
+            !(self.inputs.calls_host || self.inputs.other_reads.contains(&field))
+                && schema[field].kind == self.kind
+                && schema.is_plain(field)
+                && schema[field].ty.kind().is_none()
+        };
+        let input = match change {
+            Change::Field(field) => Some(field).filter(|&field| is_own_scalar(field)),
+            Change::Attachment(_) | Change::Spawn(_) | Change::Destruction => None,
+        };
+        self.is_stale_after(schema, change).then_some(Staleness { stat: self.place, input })
+    }
+
+    fn is_stale_after(&self, schema: &Schema, change: Change) -> bool {
         let Footprint { own_reads, other_reads, kinds_read, calls_host, .. } = &self.inputs;
         *calls_host
             || match change {

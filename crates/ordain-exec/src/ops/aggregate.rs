@@ -88,7 +88,7 @@ impl Aggregator {
             let (mut outers, mut ends) = (Vec::new(), Vec::new());
             while next < rows.len && elements.len() < SLICE {
                 load(cx, &frame.variables, next);
-                let listed = list.append(cx, code.steps, &mut elements);
+                let listed = list.append(cx, code, &mut elements);
                 if cx.survive(listed)?.is_none() {
                     all.poison(next);
                 }
@@ -180,18 +180,11 @@ impl Aggregator {
             let mut reduction = Reduction::new(fold, elements, machine);
             let mut totals = Vec::new();
             while machine.advance(cx)? {
-                reduction.take_batch(machine);
-                if !draw.is_empty() {
-                    reduction.draw_ended(machine, |group, entities, weights| {
-                        self.draw(
-                            cx,
-                            (draw, frame.rows.outers[group] as usize),
-                            entities,
-                            weights,
-                            &mut totals,
-                        )
-                    });
-                }
+                let mut draw_for = |group: usize, entities: &[u32], weights: &[f64]| {
+                    let row = frame.rows.outers[group] as usize;
+                    self.draw(cx, (draw, row), entities, weights, &mut totals)
+                };
+                reduction.take_batch(machine, (!draw.is_empty()).then_some(&mut draw_for));
                 if may_stop && reduction.is_decided() {
                     break;
                 }
@@ -216,7 +209,10 @@ impl Aggregator {
                 let except = draw.get(1).map_or(NONE, |except| except.words()[row]);
                 Ok(draw_place(cx.state, kind, key, entities, |&slot| slot, except))
             }
-            _ => weighted_place(cx.options.isa, key, weights, totals),
+            _ => {
+                let are_whole = self.tree.terms.iter().all(|term| term.places == Some(0));
+                weighted_place(cx.options.isa, key, (weights, are_whole), totals)
+            }
         };
         place.map_or(POISON, |place| place.map_or(NONE, |place| entities[place]))
     }
@@ -253,6 +249,7 @@ impl AggregateOperator for Aggregator {
         let method =
             choose::aggregate_scan(cx, &self.tree, candidates, rows.len, rows.are_disjoint);
         let mut scanner = Scanner::new(candidates, anchors, rows.len, code.steps, method);
+        scanner.most_free = code.most_free();
         while !scanner.is_done() {
             let (slice, _) =
                 scanner.next_slice(cx, code.probes().then_some(&mut probe as Probe))?;

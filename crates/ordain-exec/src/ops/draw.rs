@@ -2,6 +2,7 @@
 
 use ordain_builtins::{Arith, Cause, random};
 use ordain_simd::Isa;
+use ordain_simd::strip::each;
 
 /// The running total is saved after every block of this many weights.
 const STRETCH: usize = 16;
@@ -13,33 +14,51 @@ const EXACT: f64 = (1_u64 << 53) as f64;
 pub fn weighted_place(
     isa: Isa,
     key: f64,
-    weights: &[f64],
+    (weights, are_whole): (&[f64], bool),
     totals: &mut Vec<f64>,
 ) -> Result<Option<usize>, Cause> {
-    let mut total = 0.0;
-    totals.clear();
+    let (stretches, rest) = weights.as_chunks::<STRETCH>();
+    totals.resize(stretches.len(), 0.0);
     isa.run(
         #[inline(always)]
         || {
-            for stretch in weights.chunks(STRETCH) {
-                total =
-                    add_whole(total, stretch).unwrap_or_else(|| stretch.iter().fold(total, add));
-                totals.push(total);
+            let exact = are_whole.then(|| run_through(stretches, totals, add_whole));
+            let total = exact.filter(|&total| total < EXACT).unwrap_or_else(|| {
+                run_through(stretches, totals, |total, stretch| stretch.iter().fold(total, add))
+            });
+            let total = rest.iter().fold(total, add);
+            if !total.is_finite() {
+                return Err(Cause::NotFinite);
             }
+            // The totals up to the mark are counted, as a search would mispredict its branches.
+            let mark = random::unit(key) * total;
+            let passed = totals.iter().filter(|&&total| total <= mark).count();
+            let mut total = totals[..passed].last().copied().unwrap_or(0.0);
+            let mut place = passed * STRETCH;
+            for weight in stretches.get(passed).map_or(rest, |stretch| stretch) {
+                total = add(total, weight);
+                place += usize::from(total <= mark);
+            }
+            // Rounding can make `mark` equal the total; the last positive weight is then picked.
+            let found = Some(place).filter(|&place| place < weights.len());
+            Ok(found.or_else(|| weights.iter().rposition(|&weight| weight > 0.0)))
         },
-    );
-    if !total.is_finite() {
-        return Err(Cause::NotFinite);
+    )
+}
+
+/// Writes the running total after each stretch to `totals`, and returns the last.
+#[inline(always)]
+fn run_through(
+    stretches: &[[f64; STRETCH]],
+    totals: &mut [f64],
+    add: impl Fn(f64, &[f64; STRETCH]) -> f64,
+) -> f64 {
+    let mut total = 0.0;
+    for (stretch, so_far) in stretches.iter().zip(totals) {
+        total = add(total, stretch);
+        *so_far = total;
     }
-    let mark = random::unit(key) * total;
-    let passed = totals.partition_point(|&total| total <= mark);
-    let mut total = totals[..passed].last().copied().unwrap_or(0.0);
-    let found = (passed * STRETCH..weights.len()).find(|&at| {
-        total = add(total, &weights[at]);
-        total > mark
-    });
-    // Rounding can make `mark` equal the total; the last positive weight is then picked.
-    Ok(found.or_else(|| weights.iter().rposition(|&weight| weight > 0.0)))
+    total
 }
 
 #[inline(always)]
@@ -47,21 +66,14 @@ fn add(total: f64, &weight: &f64) -> f64 {
     total + Arith::Max.apply(weight, 0.0)
 }
 
-/// Adds a full block of weights to `total` with SIMD. Returns `None` unless all the numbers are
-/// whole and the sum is exact, as only then does the order of addition not matter.
+/// Adds whole weights in an order that suits SIMD, which does not matter while the sum is exact.
 #[inline(always)]
-fn add_whole(total: f64, stretch: &[f64]) -> Option<f64> {
-    let (mut sums, mut fractions) = ([0.0; 4], [0.0; 4]);
-    for weights in
-        stretch.first_chunk::<STRETCH>().filter(|_| total.floor() == total)?.as_chunks::<4>().0
-    {
-        for at in 0..4 {
-            sums[at] = add(sums[at], &weights[at]);
-            fractions[at] += weights[at] - weights[at].floor();
-        }
-    }
-    let total = total + sums.iter().sum::<f64>();
-    (total < EXACT && fractions == [0.0; 4]).then_some(total)
+fn add_whole(total: f64, stretch: &[f64; STRETCH]) -> f64 {
+    let positive = |at: usize| Arith::Max.apply(stretch[at], 0.0);
+    let [a, b, c, d] = std::hint::black_box(each(|at| {
+        (positive(at) + positive(at + 4)) + (positive(at + 8) + positive(at + 12))
+    }));
+    total + ((a + b) + (c + d))
 }
 
 #[cfg(test)]
@@ -87,7 +99,7 @@ mod tests {
             });
             let key = random::mix(7.0, f64::from(case));
             let wanted = random::weighted(key, &totals.collect::<Vec<_>>(), |&total| total);
-            let found = weighted_place(Isa::Best, key, &weights, &mut Vec::new());
+            let found = weighted_place(Isa::Best, key, (&weights, case % 4 < 2), &mut Vec::new());
             assert_eq!(found, Ok(wanted.map(|at| places[at])), "case {case}");
         }
     }

@@ -90,6 +90,9 @@ impl Results {
     }
 }
 
+/// Draws for the group with this index in the frame, from its entities and their weights.
+pub type Draw<'d> = &'d mut dyn FnMut(usize, &[u32], &[f64]) -> u32;
+
 pub struct Reduction<'a> {
     fold: Fold,
     elements: &'a ElementProgram,
@@ -102,10 +105,6 @@ pub struct Reduction<'a> {
     /// batch.
     open: [Sum; 2],
     faulted_groups: Vec<usize>,
-    /// The number of groups whose random draw is done. Their elements have been discarded.
-    drawn_groups: usize,
-    /// For each group that awaits its draw, the end index of its elements in `results.drawn`.
-    drawn_ends: Vec<u32>,
 }
 
 /// The elements of one batch that have passed the `where`.
@@ -136,8 +135,6 @@ impl<'a> Reduction<'a> {
             divisors,
             open: Default::default(),
             faulted_groups: Vec::new(),
-            drawn_groups: 0,
-            drawn_ends: vec![0; if fold == Fold::Draw { groups } else { 0 }],
         }
     }
 
@@ -155,13 +152,14 @@ impl<'a> Reduction<'a> {
         if self.fold == Fold::Find { NONE } else { u32::from(self.fold == Fold::All) }
     }
 
-    pub fn take_batch(&mut self, machine: &mut Machine) {
+    /// Without `draw`, the elements of a random draw are only listed.
+    pub fn take_batch(&mut self, machine: &mut Machine, draw: Option<Draw>) {
         let mut buffers = std::mem::take(&mut machine.buffers);
-        self.take(machine, &mut buffers);
+        self.take(machine, &mut buffers, draw);
         machine.buffers = buffers;
     }
 
-    fn take(&mut self, machine: &Machine, buffers: &mut Buffers) {
+    fn take(&mut self, machine: &Machine, buffers: &mut Buffers, draw: Option<Draw>) {
         let (isa, terms, first) =
             (machine.isa, self.elements.terms(), machine.batch.first_group - self.first_group);
         let ends = machine.batch.frame_ends();
@@ -233,7 +231,7 @@ impl<'a> Reduction<'a> {
                     Fold::Sum | Fold::Avg => self.add(isa, &batch, machine.batch.cut_groups()),
                     Fold::Product => self.multiply(&batch),
                     Fold::Min | Fold::Max | Fold::Choose => self.compare(isa, &batch, places),
-                    _ => self.collect(&batch),
+                    _ => self.draw(&batch, machine.batch.cut_groups().1, places, draw),
                 }
             },
         );
@@ -340,42 +338,39 @@ impl<'a> Reduction<'a> {
         }
     }
 
-    /// Appends the batch's entities and weights to the candidates for a later random draw.
+    /// Draws for each group that ends in the batch. The elements of one that `goes_on` are kept.
     #[inline(always)]
-    fn collect(&mut self, batch: &Passed) {
-        let Results { drawn, weights, .. } = &mut self.results;
-        let (before, count) = (drawn.len() as u32, batch.ends[batch.ends.len() - 1] as usize);
-        match batch.lanes {
-            Some(lanes) => drawn.extend(lanes.iter().map(|&lane| batch.slots[lane as usize])),
-            None => drawn.extend_from_slice(&batch.slots[..count]),
-        }
-        if !self.elements.terms().is_empty() {
-            weights.extend_from_slice(&batch.terms[..count]);
-        }
-        self.drawn_ends[batch.first..]
-            .iter_mut()
-            .zip(batch.ends)
-            .for_each(|(drawn, end)| *drawn = before + end);
-    }
-
-    /// Makes the random draw for each group that ended in the current batch, while its elements are
-    /// still cached. `draw` takes the group's index in the frame, its entities and their weights.
-    pub fn draw_ended(
+    fn draw(
         &mut self,
-        machine: &Machine,
-        mut draw: impl FnMut(usize, &[u32], &[f64]) -> u32,
+        batch: &Passed,
+        goes_on: bool,
+        buffer: &mut Vec<u32>,
+        mut draw: Option<Draw>,
     ) {
-        let (batch, Results { words, drawn, weights, .. }) = (&machine.batch, &mut self.results);
-        let ended = batch.first_group - self.first_group + batch.frame_ends().len()
-            - usize::from(batch.cut_groups().1);
-        let (first, mut done) = (std::mem::replace(&mut self.drawn_groups, ended), 0);
-        for (group, places) in (first..).zip(segments::ranges(0, &self.drawn_ends[first..ended])) {
-            done = places.end;
-            let weights = weights.get(places.clone()).unwrap_or_default();
-            words[group] = draw(self.first_group + group, &drawn[places], weights);
+        let Results { words, drawn, weights, .. } = &mut self.results;
+        let entities = match batch.lanes {
+            Some(lanes) => {
+                selection::gather(batch.slots, lanes, room(buffer, lanes.len()), |slot| slot);
+                &buffer[..]
+            }
+            None => batch.slots,
+        };
+        let terms = if self.elements.terms().is_empty() { &[] } else { batch.terms };
+        let ended = batch.first + batch.ends.len() - usize::from(goes_on);
+        for (group, places) in (batch.first..).zip(segments::ranges(0, batch.ends)) {
+            let mut own = (&entities[places.clone()], terms.get(places).unwrap_or_default());
+            let draw = draw.as_mut().filter(|_| group < ended);
+            if draw.is_none() || !drawn.is_empty() {
+                drawn.extend_from_slice(own.0);
+                weights.extend_from_slice(own.1);
+                own = (drawn, weights);
+            }
+            if let Some(draw) = draw {
+                words[group] = draw(self.first_group + group, own.0, own.1);
+                drawn.clear();
+                weights.clear();
+            }
         }
-        drawn.drain(..done);
-        weights.drain(..done.min(weights.len()));
     }
 
     pub fn finish(self, isa: Isa) -> Results {

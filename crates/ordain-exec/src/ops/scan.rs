@@ -8,7 +8,9 @@ use ordain_check::{FieldId, KindId};
 use ordain_simd::segments;
 use ordain_world::{Runs, State, WordLists};
 
-use crate::frame::{Frame, Layout, Mask, RowOrder, Rows, Scanned, Selection, Slots, SpanBuilder};
+use crate::frame::{
+    Frame, Layout, Mask, RowOrder, Rows, Scanned, Selection, Slots, SpanBuilder, extend_short,
+};
 use crate::interp::Cx;
 use crate::logical::work::SCATTERED_READ;
 use crate::logical::{Candidates, Probed, Way};
@@ -28,6 +30,8 @@ pub struct Scanner<'a> {
     enclosing: usize,
     /// The steps of work that are charged for each candidate.
     steps: u64,
+    /// A set of at most this many members is not charged.
+    pub most_free: usize,
     method: Scan,
     /// The enclosing row that the next slice starts with.
     next: usize,
@@ -41,7 +45,7 @@ impl<'a> Scanner<'a> {
         steps: u64,
         method: Scan,
     ) -> Self {
-        Self { candidates, anchors, enclosing, steps, method, next: 0 }
+        Self { candidates, anchors, enclosing, steps, most_free: 0, method, next: 0 }
     }
 
     pub fn is_done(&self) -> bool {
@@ -65,8 +69,11 @@ impl<'a> Scanner<'a> {
                 (Scanned { rows, order: RowOrder::Defined, passed: 0 }, self.steps + SCATTERED_READ)
             }
             (&Way::Members(set), None) => {
-                let rows = self.members(cx.state.column(set).word_lists()).into();
-                (Scanned { rows, order: RowOrder::Defined, passed: 0 }, self.steps + SCATTERED_READ)
+                let rows = self.members(cx.state.column(set).word_lists());
+                let lens = segments::ranges(0, &rows.ends).map(|members| members.len());
+                let charged = lens.filter(|&len| len > self.most_free).sum();
+                cx.scratch.meter.charge_each(charged, self.steps + SCATTERED_READ)?;
+                return Ok((rows.into(), RowOrder::Defined));
             }
             (_, probe) => return Ok((self.one_by_one(cx, probe)?.into(), RowOrder::Defined)),
         };
@@ -206,7 +213,7 @@ impl<'a> Scanner<'a> {
     fn members(&mut self, sets: &WordLists) -> Rows {
         let (mut slots, mut ends) = (Vec::new(), Vec::new());
         for &holder in &self.anchors[self.next..] {
-            slots.extend_from_slice(sets.get(holder).unwrap_or_default());
+            extend_short(&mut slots, sets.get(holder).unwrap_or_default());
             ends.push(slots.len() as u32);
             if slots.len() >= SLICE / 16 {
                 break;
@@ -217,11 +224,12 @@ impl<'a> Scanner<'a> {
 
     fn linked(&mut self, state: &State, link: FieldId) -> Rows {
         let (mut slots, mut ends, mut runs) = (Vec::new(), Vec::new(), Runs::default());
+        let linking = (!state.schema().is_parent_link(link)).then(|| state.linking(link));
         for &target in &self.anchors[self.next..] {
-            if target != NONE {
-                if let Some(linking) = state.linking_to(link, target) {
-                    slots.extend_from_slice(linking);
-                } else {
+            match &linking {
+                _ if target == NONE => {}
+                Some(linking) => extend_short(&mut slots, linking(target)),
+                None => {
                     runs.clear();
                     state.matching(link, &Datum::Word(target), &mut runs);
                     slots.extend(runs.slots());

@@ -228,11 +228,13 @@ pub fn store_tally(
             || {
                 for total in &totals {
                     let value = &mut column[total.target as usize];
-                    match constraint.checked(*value + sign * total.total) {
-                        Ok(new) => *value = new,
-                        Err(cause) => {
-                            failures.note(total.first_row as usize, total.rows.into(), cause)
-                        }
+                    let sum = *value + sign * total.total;
+                    // Unlike `checked`, this is inlined, and so rounds with one instruction.
+                    let new = constraint.apply(sum);
+                    if sum.is_finite() && !new.is_nan() {
+                        *value = new;
+                    } else if let Err(cause) = constraint.checked(sum) {
+                        failures.note(total.first_row as usize, total.rows.into(), cause)
                     }
                 }
             },

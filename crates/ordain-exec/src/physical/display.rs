@@ -173,6 +173,10 @@ impl Describer<'_> {
         };
         let mut node = node(operator, detail, &block.owner.file, stmt.span);
         evals.into_iter().for_each(|eval| self.eval(&mut node, block, eval, rows));
+        if rows != Rows::One && matches!(&stmt.op, Op::Store(store) if store.is_watched) {
+            node.by_rows
+                .get_or_insert("a reaction or a bound follows each change of the field".into());
+        }
         match &stmt.op {
             Op::If { arms, otherwise } => {
                 let bodies =

@@ -1,18 +1,20 @@
 //! Reactions to stats. A stat is computed when it is read, so no store signals that it has changed.
 //!
 //! A hidden field keeps the last reading of each watched stat. After a rule, the stats whose inputs
-//! it may have written are read again and compared with their last readings.
+//! it may have written are read again and compared with their last readings. If those inputs are the
+//! entities' own, that is done only for the entities in which they have changed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ordain_builtins::Limit;
 use ordain_check::tree::{Command, Trigger};
 use ordain_check::{FieldId, KindId, UNREAD};
+use ordain_world::{ColumnSnapshot, State};
 
 use super::cells::Cells;
 use super::{Runner, Stop};
 use crate::frame::Vector;
-use crate::logical::WatchedStat;
+use crate::logical::{Staleness, WatchedStat};
 use crate::physical::Routine;
 
 /// The watched stats, by index, that may have changed since their last reading.
@@ -23,15 +25,67 @@ pub struct Stale {
     /// The stats that are stale for one entity, as (stat, id). Ids survive compaction, unlike
     /// slots.
     single: BTreeSet<(usize, u32)>,
+    /// The stats that are stale where a field of the entity differs from its snapshot.
+    by_input: BTreeMap<(usize, FieldId), ColumnSnapshot>,
+}
+
+impl Stale {
+    fn stats(&self) -> BTreeSet<usize> {
+        let some =
+            self.single.iter().map(|&(at, _)| at).chain(self.by_input.keys().map(|&(at, _)| at));
+        self.whole.iter().copied().chain(some).collect()
+    }
+
+    #[inline]
+    fn is_empty(&self) -> bool {
+        self.whole.is_empty() && self.single.is_empty() && self.by_input.is_empty()
+    }
+
+    /// Returns the entities for which `stat` is stale, in canonical order.
+    fn slots(&self, state: &State, stat: &WatchedStat) -> Vec<u32> {
+        let at = stat.place;
+        if self.whole.contains(&at) {
+            return state.all(stat.kind).slots().collect();
+        }
+        let ids = self.single.range((at, 0)..=(at, u32::MAX));
+        let mut slots: Vec<_> = ids.filter_map(|&(_, id)| state.slot_of(stat.kind, id)).collect();
+        let inputs = self.by_input.range((at, FieldId(0))..=(at, FieldId(u32::MAX)));
+        inputs.for_each(|(_, snapshot)| slots.extend(snapshot.changed(state)));
+        slots.sort();
+        slots.dedup();
+        let mut cells = Cells::without_values(slots);
+        cells.sort_canonically(state, stat.kind);
+        cells.slots
+    }
 }
 
 impl<'a> Runner<'a> {
     /// Marks as stale the stats that `routine` may change. Called before the routine runs.
     #[inline]
     pub(super) fn note_stale_stats(&mut self, routine: &Routine) {
-        if !routine.stale_stats.is_empty() {
-            self.stale.whole.extend(&routine.stale_stats);
+        for &Staleness { stat, input } in &routine.stale_stats {
+            match input {
+                Some(_) if self.stale.whole.contains(&stat) => {}
+                Some(field) => {
+                    let snapshot = || ColumnSnapshot::new(self.state, field);
+                    self.stale.by_input.entry((stat, field)).or_insert_with(snapshot);
+                }
+                None => _ = self.stale.whole.insert(stat),
+            }
         }
+    }
+
+    /// Reads `stat` for the entities whose base has just been stored.
+    pub(super) fn read_after_store(
+        &mut self,
+        stat: &WatchedStat,
+        slots: Vec<u32>,
+    ) -> Result<Cells, Stop> {
+        // An input may have changed before this reading, and change back after it.
+        if self.stale.by_input.keys().any(|&(at, _)| at == stat.place) {
+            self.stale.whole.insert(stat.place);
+        }
+        self.read_again(stat, slots)
     }
 
     /// Notes that any stat may have changed, as the host or the clock can change anything.
@@ -95,11 +149,7 @@ impl<'a> Runner<'a> {
 
     /// Reads `stat` again for `slots`, and returns those where it has changed, with the old values.
     /// An entity for which the stat faults keeps its last reading.
-    pub(super) fn read_again(
-        &mut self,
-        stat: &WatchedStat,
-        mut slots: Vec<u32>,
-    ) -> Result<Cells, Stop> {
+    fn read_again(&mut self, stat: &WatchedStat, mut slots: Vec<u32>) -> Result<Cells, Stop> {
         slots.retain(|&slot| self.state.is_alive(stat.kind, slot));
         if slots.is_empty() {
             return Ok(Cells::without_values(slots));
@@ -132,18 +182,11 @@ impl<'a> Runner<'a> {
     /// Runs the reactions to changed stats, and then to what those reactions change in turn.
     pub(super) fn react_to_stats(&mut self) -> Result<(), Stop> {
         let (engine, mut rounds) = (self.engine, 0);
-        while !(self.stale.whole.is_empty() && self.stale.single.is_empty()) {
-            let Stale { whole, single } = std::mem::take(&mut self.stale);
-            let places: BTreeSet<_> =
-                whole.iter().copied().chain(single.iter().map(|&(at, _)| at)).collect();
-            for at in places {
+        while !self.stale.is_empty() {
+            let stale = std::mem::take(&mut self.stale);
+            for at in stale.stats() {
                 let stat = &engine.catalog.watched_stats[at];
-                let slots = if whole.contains(&at) {
-                    self.state.all(stat.kind).slots().collect()
-                } else {
-                    let ids = single.range((at, 0)..=(at, u32::MAX));
-                    ids.filter_map(|&(_, id)| self.state.slot_of(stat.kind, id)).collect()
-                };
+                let slots = stale.slots(self.state, stat);
                 let (changed, block) =
                     (self.read_again(stat, slots)?, &self.stat_routine(stat).body);
                 self.as_statement(&block.owner, block.owner.span, |runner| {

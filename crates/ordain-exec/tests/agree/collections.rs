@@ -17,6 +17,8 @@ fn stepped(p: number, of: T) {
   let _unread = 1 / p
   match of { \"a\", \"c\" => a; \"b\" => -a; \"d\" => gx }
 }
+fn shared(a: V, of: V) = count(a.ts where it in of.ts) + max(a.q, it / of.i, 0) + sum(a.ls where x > of.x, y)
+fn beyond(of: N, p: number) = avg(of.es where x > p, 1 / i)
 setup {
   N { foes += pick(every N); es = V where b }
   V { es = [pick(every V), pick(every V)]; ls = es + es; ts += t; q = [x, y]; gs += pick(every V) }
@@ -167,7 +169,7 @@ impl Generator {
         if self.dice.one_in(4) {
             return self.number_of_members(depth);
         }
-        match self.dice.below(if self.plain { 8 } else { 13 }) {
+        match self.dice.below(if self.plain { 8 } else { 15 }) {
             0 | 1 => self.account(&["m", "k"]),
             2 => format!("count({})", self.field(&["es", "ls", "ts", "q"])),
             3 => match self.dice.below(3) {
@@ -189,6 +191,8 @@ impl Generator {
                 format!("{fold}({}{filter}, {term})", self.field(&["es", "es", "ls"]))
             }
             11 => format!("sum({})", self.field(&["w", "u", "z", "q"])),
+            12 => format!("shared({}, {})", self.entity("V", 0), self.entity("V", 0)),
+            13 => format!("beyond({}, {})", self.entity("N", 0), self.number(0)),
             _ if self.dice.one_in(3) => format!("count({})", self.provinces()),
             _ => format!("sum({}, id * x)", self.provinces()),
         }

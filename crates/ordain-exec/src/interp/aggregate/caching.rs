@@ -6,7 +6,7 @@ use ordain_check::Type;
 use ordain_check::tree::{Expr, ExprKind, ROW_FACTOR};
 use ordain_syntax::with_stack;
 
-use super::{AggregateCode, Enclosing};
+use super::{AggregateCode, Enclosing, Short};
 use crate::frame::Vector;
 use crate::interp::dependencies::Dependencies;
 use crate::interp::memo::Retention;
@@ -19,7 +19,9 @@ impl AggregateCode {
     /// Returns the result of [`Self::compute`], from the memo if possible.
     #[inline]
     pub(super) fn remembered(&self, cx: &mut Cx) -> Result<Datum, Failed> {
+        let is_short = |it: &Short| it.holds_for(cx.state, cx.scratch.local(it.owner.0).word());
         match (cx.scratch.memo.retention, &self.inputs) {
+            _ if self.short.as_ref().is_some_and(is_short) => self.afresh(cx),
             (Retention::Statement, Some(inputs)) => self.for_statement(cx, inputs),
             (Retention::UntilWritten, Some(inputs)) => self.until_written(cx, inputs),
             (Retention::Nothing, _) | (_, None) => self.afresh(cx),
@@ -43,6 +45,40 @@ impl AggregateCode {
     /// Returns the value for each of `len` rows, whose inputs may repeat. Those that the memo lacks
     /// are computed together, so the work is what [`Self::remembered`] would charge for each row.
     pub fn remembered_for_rows(
+        &self,
+        cx: &mut Cx,
+        variables: Vec<Vector>,
+        len: usize,
+    ) -> Result<Vector, Limit> {
+        let Some(short) = self.short.as_ref().filter(|_| self.gains_from_rows(cx, len)) else {
+            return self.looked_up_for_rows(cx, variables, len);
+        };
+        let owners = variables[short.owner.1].words();
+        let (few, many): (Vec<_>, Vec<_>) =
+            (0..len as u32).partition(|&row| short.holds_for(cx.state, owners[row as usize]));
+        if many.is_empty() {
+            return self.afresh_for_rows(cx, variables, len);
+        }
+        let select = |rows: &[u32]| variables.iter().map(|values| values.select(rows)).collect();
+        let mut values = Vector::poisoned(&self.ty, len);
+        values.scatter(&many, &self.looked_up_for_rows(cx, select(&many), many.len())?);
+        if !few.is_empty() {
+            values.scatter(&few, &self.afresh_for_rows(cx, select(&few), few.len())?);
+        }
+        Ok(values)
+    }
+
+    fn afresh_for_rows(
+        &self,
+        cx: &mut Cx,
+        variables: Vec<Vector>,
+        len: usize,
+    ) -> Result<Vector, Limit> {
+        let rows = Enclosing { len, variables, draw: Vec::new(), are_disjoint: false };
+        self.operator(cx).for_rows(cx, self, rows)
+    }
+
+    fn looked_up_for_rows(
         &self,
         cx: &mut Cx,
         variables: Vec<Vector>,
@@ -105,8 +141,7 @@ impl AggregateCode {
         len: usize,
     ) -> Result<(), Limit> {
         if self.gains_from_rows(cx, len) {
-            let rows = Enclosing { len, variables, draw: Vec::new(), are_disjoint: false };
-            let values = self.operator(cx).for_rows(cx, self, rows)?;
+            let values = self.afresh_for_rows(cx, variables, len)?;
             for (row, outcome) in
                 cx.scratch.memo.results(of_use).outcomes[first..].iter_mut().enumerate()
             {

@@ -231,6 +231,27 @@ impl ElementCode {
         cx.check(admitted)
     }
 
+    /// A fast path of [`Self::list`], for a sort by a number.
+    #[inline(never)]
+    fn sorted_by_number(&self, cx: &mut Cx, elements: &[impl Element]) -> Result<Datum, Failed> {
+        let sign = if self.fold == Fold::Sort { 1.0 } else { -1.0 };
+        let mut keyed = Vec::with_capacity(elements.len());
+        for (index, element) in elements.iter().enumerate() {
+            if let Some((key, _)) = self.term(cx, index, element)? {
+                let allowed = cx.scratch.meter.allow(keyed.len() as u64);
+                cx.check(allowed)?;
+                // Adding 0 turns -0 into 0, which must be a tie.
+                keyed.push((sign * key + 0.0, element));
+            }
+        }
+        let list = cx.scratch.meter.charge_sort(keyed.len()).and_then(|()| {
+            keyed.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+            let sorted: Vec<_> = keyed.into_iter().map(|(_, element)| element.datum()).collect();
+            cx.scratch.meter.admit(Datum::List(sorted.into()))
+        });
+        cx.check(list)
+    }
+
     /// Computes any aggregate whose result is a list, such as a map, a filter or a sort.
     #[inline(never)]
     fn list(&self, cx: &mut Cx, elements: &[impl Element]) -> Result<Datum, Failed> {
@@ -325,6 +346,11 @@ impl AggregateCode {
             (Fold::Draw, _) => code.weigh(cx, elements),
             (Fold::Filter | Fold::Map, Type::List(element)) if element.repr() == Repr::Word => {
                 code.words(cx, elements)
+            }
+            (Fold::Sort | Fold::SortDescending, _)
+                if let Some(AnyOperand::Number(_)) = code.term =>
+            {
+                code.sorted_by_number(cx, elements)
             }
             (_, Type::List(_)) => code.list(cx, elements),
             (fold, _) => {

@@ -5,7 +5,8 @@ use ordain_check::tree::{Access, Aggregate, Expr, ExprKind};
 use ordain_check::{FieldId, Repr, Type};
 use smallvec::SmallVec;
 
-use crate::frame::Vector;
+use super::AggregateCode;
+use crate::frame::{Vector, extend_short};
 use crate::interp::compile::Compiler;
 use crate::interp::operand::{Operand, bare, read};
 use crate::interp::{Code, Cx, Failed};
@@ -53,9 +54,13 @@ impl ListCode {
         }
     }
 
-    /// Returns the elements for the current row, and charges `steps` for each.
+    /// Returns the elements of `aggregate` for the current row, and charges for them.
     #[inline(always)]
-    pub(super) fn elements<'s>(&self, cx: &mut Cx<'s>, steps: u64) -> Result<Elements<'s>, Failed> {
+    pub(super) fn elements<'s>(
+        &self,
+        cx: &mut Cx<'s>,
+        aggregate: &AggregateCode,
+    ) -> Result<Elements<'s>, Failed> {
         let elements = match self {
             Self::Words(owner, field) => {
                 let words = cx.state.column(*field).word_lists().get(owner.get(cx)?);
@@ -76,13 +81,19 @@ impl ListCode {
             }
             Self::Computed(list) => Elements::List(list.datum(cx)?),
         };
+        let steps = if elements.len() > aggregate.most_free() { aggregate.steps } else { 0 };
         let charged = cx.scratch.meter.charge_each(elements.len(), steps);
         cx.check(charged).map(|()| elements)
     }
 
-    /// Appends the elements for the current row to `all`, and charges `steps` for each.
-    pub fn append(&self, cx: &mut Cx, steps: u64, all: &mut Vector) -> Result<(), Failed> {
-        self.elements(cx, steps).map(|elements| elements.append_to(all))
+    /// Appends the elements of `aggregate` for the current row to `all`, and charges for them.
+    pub fn append(
+        &self,
+        cx: &mut Cx,
+        aggregate: &AggregateCode,
+        all: &mut Vector,
+    ) -> Result<(), Failed> {
+        self.elements(cx, aggregate).map(|elements| elements.append_to(all))
     }
 }
 
@@ -106,7 +117,7 @@ impl Elements<'_> {
     #[inline]
     pub fn append_to(&self, all: &mut Vector) {
         match (self, all) {
-            (Self::Words(words), Vector::Word(all)) => all.extend_from_slice(words),
+            (Self::Words(words), Vector::Word(all)) => extend_short(all, words),
             (Self::Words(_), _) => unreachable!("the elements of a list have one type"),
             (_, Vector::Number(all)) => all.extend(self.values().iter().map(Datum::number)),
             (_, Vector::Word(all)) => all.extend(self.values().iter().map(Datum::word)),

@@ -3,6 +3,7 @@
 mod caching;
 mod elements;
 mod list;
+mod short;
 
 use std::sync::{Arc, OnceLock};
 
@@ -15,6 +16,7 @@ use smallvec::SmallVec;
 
 use self::elements::{ElementCode, weighed};
 use self::list::{Elements, ListCode};
+use self::short::Short;
 use super::compile::Compiler;
 use super::dependencies::Dependencies;
 use super::memo::AggregateId;
@@ -71,6 +73,9 @@ pub struct AggregateCode {
     /// From how many elements of one row a batch is quicker, if the batch evaluator can compute them.
     fewest_batched: Option<usize>,
 
+    /// The set or list that the aggregate ranges over, if it is not cached while that is short.
+    pub short: Option<Short>,
+
     /// The entities to aggregate over, or `None` if the aggregate ranges over a list.
     pub candidates: Option<Candidates>,
     /// The value to look up in an index, if the candidates are.
@@ -115,6 +120,7 @@ impl AggregateCode {
             is_innermost,
             fewest_batched: (with.traced.is_none() && may_batch(&tree))
                 .then(|| fewest_batched(&tree)),
+            short: Short::of(&with.library.program.schema, &tree),
             candidates,
             probe,
             list,
@@ -182,6 +188,12 @@ impl AggregateCode {
         }
     }
 
+    /// Returns the most elements that a row can have without a charge for them.
+    #[inline]
+    pub fn most_free(&self) -> usize {
+        self.short.as_ref().map_or(0, |short| short.most)
+    }
+
     /// Returns whether the candidates are looked up in an index.
     pub fn probes(&self) -> bool {
         self.probe.is_some()
@@ -202,8 +214,10 @@ impl AggregateCode {
         let probed = self.probed(cx);
         let probed = cx.check(probed)?;
         if let Some(slots) = candidates.listed(cx.state, anchor, &probed) {
-            let charged = Candidates::charge_listed(&mut cx.scratch.meter, slots, self.steps);
-            cx.check(charged)?;
+            if slots.len() > self.most_free() {
+                let charged = Candidates::charge_listed(&mut cx.scratch.meter, slots, self.steps);
+                cx.check(charged)?;
+            }
             if self.elements.only_counts {
                 return Ok(Datum::Number(slots.len() as f64));
             }
@@ -257,7 +271,7 @@ impl AggregateCode {
                 let outer = self.default.as_ref().map(|outer| outer.datum(cx)).transpose()?;
                 return search.run(cx, starts.list(), outer);
             }
-            (Some(list), _) => list.elements(cx, self.steps)?,
+            (Some(list), _) => list.elements(cx, self)?,
             (None, _) => Elements::Words(&[]),
         };
         if !self.is_batched(cx, elements.len()) {

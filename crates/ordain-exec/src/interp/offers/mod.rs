@@ -122,7 +122,7 @@ impl<'a> Enumeration<'a> {
 
     /// Returns the entity and the arguments of the current offer.
     pub fn args<'c>(&self, cx: &'c Cx) -> &'c [Datum] {
-        &cx.scratch.stack[cx.scratch.region.base..][..=self.action.params.len()]
+        &cx.scratch.stack[cx.scratch.region.base()..][..=self.action.params.len()]
     }
 
     /// Makes the offer with these arguments the current one while `body` runs.

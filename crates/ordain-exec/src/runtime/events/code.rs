@@ -8,7 +8,8 @@ use crate::runtime::Engine;
 
 /// The routines of an event. Its conditions and title are each planned as a routine of one `let`.
 pub struct EventCode {
-    pub(super) is_eligible: Routine,
+    /// `None` if every entity is eligible.
+    pub(super) is_eligible: Option<Routine>,
     pub(super) still_holds: Option<Routine>,
     pub(super) title: Option<Routine>,
     pub body: Routine,
@@ -35,7 +36,8 @@ impl EventCode {
             body: engine.prepare(&option.body),
         });
         Self {
-            is_eligible: engine.prepare_function(&event.is_eligible),
+            is_eligible: (event.is_eligible.body.literal() != Some(&true.into()))
+                .then(|| engine.prepare_function(&event.is_eligible)),
             still_holds: function(&event.still_holds),
             title: function(&event.title),
             body: engine.prepare(&event.body),

@@ -119,9 +119,12 @@ impl Runner<'_> {
         rows.retain(|row| {
             self.engine.roll(event).is_none() || !self.has_waiting_choice(queue, row)
         });
-        let key = Some(self.session.scratch.seed);
-        let mut eligible = self.holds_for(&code.is_eligible, queue, &rows, key)?.into_iter();
-        rows.retain(|row| eligible.next() == Some(true) && self.is_first_time(queue, row));
+        if let Some(condition) = &code.is_eligible {
+            let key = Some(self.session.scratch.seed);
+            let mut holds = self.holds_for(condition, queue, &rows, key)?.into_iter();
+            rows.retain(|_| holds.next() == Some(true));
+        }
+        rows.retain(|row| self.is_first_time(queue, row));
         let has_late_title = self.engine.program.events[event].title_follows_body;
         if has_late_title {
             self.run_for(&code.body, queue, rows.iter())?;

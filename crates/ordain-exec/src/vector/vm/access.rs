@@ -5,6 +5,7 @@ use ordain_builtins::lanes::POISON;
 use ordain_check::FieldId;
 use ordain_check::tree::Access;
 use ordain_world::{Column, State};
+use smallvec::SmallVec;
 
 use super::{Condition, Lane, Machine, Operand, Place, kernels};
 use crate::interp::{Cx, Form, TotalOfItems, access};
@@ -60,7 +61,11 @@ impl Machine<'_> {
         if access == Access::Key {
             let (slots, keys) = (self.words_of(args[0], count), self.words_of(args[1], count));
             let (slots, keys) = (slots.into_owned(), keys.into_owned());
+            let keys_are_few = access::key_count(state.schema(), field) as usize <= count;
             return match class {
+                Class::Number if state.is_plain_number(field) && keys_are_few => {
+                    read_numbers(state, field, &slots, &keys, self.spare_numbers.lanes_mut())
+                }
                 Class::Number => {
                     read_keys(state, field, &slots, &keys, self.spare_numbers.lanes_mut())
                 }
@@ -130,6 +135,17 @@ fn element_at<T>(list: &[T], index: f64) -> Option<&T> {
     list.get(index as u32 as usize).filter(|_| f64::from(index as u32) == index)
 }
 
+/// A fast path of [`read_keys`], which looks up each key's column only once.
+fn read_numbers(state: &State, first: FieldId, slots: &[u32], keys: &[u32], out: &mut [f64]) {
+    let columns = state.schema().columns_of(first).map(|column| state.column(column).numbers());
+    let columns: SmallVec<[_; 32]> = columns.collect();
+    let columns = &columns[..];
+    for ((out, &slot), &key) in out.iter_mut().zip(slots).zip(keys) {
+        let value = columns.get(key as usize).and_then(|column| column.get(slot as usize));
+        *out = value.copied().unwrap_or(f64::POISON);
+    }
+}
+
 fn read_keys<T: Lane + Form>(
     state: &State,
     first: FieldId,
@@ -137,8 +153,8 @@ fn read_keys<T: Lane + Form>(
     keys: &[u32],
     out: &mut [T],
 ) {
-    let read = access::by_key(state, first);
+    let field = (first, access::key_count(state.schema(), first));
     for ((out, &slot), &key) in out.iter_mut().zip(slots).zip(keys) {
-        *out = read(slot, key).unwrap_or(T::POISON);
+        *out = access::by_key(state, field, slot, key).unwrap_or(T::POISON);
     }
 }

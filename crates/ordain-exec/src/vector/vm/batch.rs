@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use ordain_builtins::lanes::LANES;
+use ordain_builtins::lanes::{Chunk, LANES, end_chunk};
 use ordain_check::KindId;
 use ordain_simd::selection;
-use ordain_simd::strip::bits;
+use ordain_simd::strip::{bits, each};
 use ordain_world::{SiblingRuns, State};
 
 use super::loan::Extents;
@@ -163,10 +163,11 @@ impl<'a> Batch<'a> {
         for piece in &self.lists.pieces {
             // Whole chunks are written. The next piece overwrites any lanes past this piece's end.
             let chunks = out[piece.lane..].as_chunks_mut::<LANES>().0;
-            for (index, chunk) in chunks[..piece.len.div_ceil(LANES)].iter_mut().enumerate() {
-                for (at, out) in chunk.iter_mut().enumerate() {
-                    *out = (piece.slot + index * LANES) as u32 + at as u32;
-                }
+            let mut slots: Chunk<u32> = each(|at| (piece.slot + at) as u32);
+            for chunk in &mut chunks[..piece.len.div_ceil(LANES)] {
+                *chunk = slots;
+                slots = each(|at| slots[at].wrapping_add(LANES as u32));
+                end_chunk();
             }
         }
     }

@@ -321,6 +321,10 @@ fn add_joined(
     row_of: impl Fn(u32) -> u32,
 ) {
     let runs = targets.len();
+    if ends.last() == Some(&(runs as u32)) {
+        // Each run is one term, which is its own total.
+        return tally.add_groups(TermRuns { targets, ends, totals: terms, terms }, row_of);
+    }
     let totals = &mut room(totals, runs)[..runs];
     // The first and last runs may continue in other batches, so the tally sums those two itself.
     if runs > 2 {
