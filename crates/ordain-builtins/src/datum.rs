@@ -41,15 +41,17 @@ impl From<Object> for Datum {
 }
 
 impl Datum {
-    /// Makes a list of words. It is quicker than `collect`, which tests for sharing at each element.
+    /// The most elements of a list that counts as short.
+    const FEW: usize = 8;
+
+    /// Makes a list of words. For a short one, it is quicker than `collect`.
     pub fn of_words(words: &[u32]) -> Self {
-        const FEW: usize = 8;
-        if words.len() > FEW {
-            return Self::List(words.iter().copied().map(Self::Word).collect::<Vec<_>>().into());
+        if words.len() > Self::FEW {
+            return words.iter().copied().map(Self::Word).collect();
         }
         // A short list is made on the stack, which saves one of two allocations.
         let word = |at| Self::Word(words.get(at).copied().unwrap_or(0));
-        let few = std::mem::ManuallyDrop::new(std::array::from_fn::<_, FEW, _>(word));
+        let few = std::mem::ManuallyDrop::new(std::array::from_fn::<_, { Self::FEW }, _>(word));
         Self::List(few[..words.len()].into())
     }
 
@@ -127,7 +129,12 @@ impl From<&str> for Datum {
 
 impl FromIterator<Datum> for Datum {
     fn from_iter<I: IntoIterator<Item = Datum>>(items: I) -> Self {
-        Self::List(items.into_iter().collect())
+        let items = items.into_iter();
+        // An `EcoVec` tests for sharing at each element, which in a long list costs more than a copy.
+        if items.size_hint().0 > Self::FEW {
+            return Self::List(items.collect::<Vec<_>>().into());
+        }
+        Self::List(items.collect())
     }
 }
 

@@ -64,6 +64,16 @@ impl Runs {
         self.ranges.iter().cloned().flatten()
     }
 
+    pub fn nth(&self, mut index: usize) -> Option<u32> {
+        for range in &self.ranges {
+            match index.checked_sub(range.len()) {
+                Some(later) => index = later,
+                None => return Some(range.start + index as u32),
+            }
+        }
+        None
+    }
+
     pub fn gather<T: Clone>(&self, values: &[T]) -> Vec<T> {
         let mut gathered = Vec::with_capacity(self.len);
         for range in &self.ranges {

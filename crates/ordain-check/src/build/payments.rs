@@ -4,6 +4,7 @@
 //! summed before rounding. That would create or destroy money, so an amount that is both debited
 //! and credited is rounded beforehand, in the same way for both sides.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use ordain_builtins::{Arith, Fold, table};
@@ -19,6 +20,8 @@ use crate::{FieldId, Map, Schema, Type};
 /// A debit or credit is matched with at most this many others before it and after it, so that
 /// checking a huge rule does not take quadratic time.
 const MOST_NEIGHBOURS: usize = 64;
+/// A read is compared with later stores only if its entity has at most this many nodes.
+const LONGEST_PATH: u32 = 8;
 
 /// A debit or credit of an amount, with its position in the declaration.
 struct Found {
@@ -57,6 +60,16 @@ struct Survey<'s> {
     statements: usize,
     groups: Vec<(Option<Local>, Vec<Found>)>,
     by_amount: Map<Amount, usize>,
+    /// For each field, its reads by the amounts of groups.
+    readers: Map<FieldId, Vec<Reader>>,
+    /// The groups whose amount has since been changed, so that a later use of it is another payment.
+    ended: BTreeSet<usize>,
+}
+
+struct Reader {
+    read: Expr,
+    group: usize,
+    scope: usize,
 }
 
 impl Assign {
@@ -87,6 +100,9 @@ impl Survey<'_> {
                     Movement { is_debit, places: self.schema[assign.field].constraint.places };
                 self.add(amount, scope, Found { movement, place: (at, 0), arms: arms.clone() });
             }
+            if let StmtKind::Assign(assign) = &stmt.kind {
+                self.end_readers(assign, scope, arms);
+            }
             if let StmtKind::Call(effect, args) = &stmt.kind {
                 for &(param, movement) in effect.movements.iter().filter(|it| it.0 < args.len()) {
                     let found = Found { movement, place: (at, param), arms: arms.clone() };
@@ -96,7 +112,7 @@ impl Survey<'_> {
             if let StmtKind::Spawn(spawn, _) = &stmt.kind {
                 for (place, (field, value)) in spawn.fields.iter().enumerate() {
                     let value = self.given_to(*field, value);
-                    if value.local().is_none() {
+                    if value.local().is_none() || self.schema[*field].collection.is_some() {
                         continue;
                     }
                     let places = self.schema[*field].constraint.places;
@@ -138,6 +154,18 @@ impl Survey<'_> {
         }
     }
 
+    /// Ends the groups whose amounts read what `assign` stores, in every row that has computed them.
+    fn end_readers(&mut self, assign: &Assign, scope: usize, arms: &[(usize, usize)]) {
+        let readers = self.readers.get(&assign.field).into_iter().flatten().rev();
+        let ended = readers.take(MOST_NEIGHBOURS).filter(|reader| {
+            let last = self.groups[reader.group].1.last();
+            reader.scope == scope
+                && assign.is_target(&reader.read)
+                && last.is_some_and(|last| last.arms.starts_with(arms))
+        });
+        self.ended.extend(ended.map(|reader| reader.group));
+    }
+
     /// Returns what a `spawn` gives to a field, given the `value` of one of its columns. For a keyed
     /// field, that is an element of the list, which has been checked or padded to the number of keys.
     fn given_to<'e>(&self, column: FieldId, value: &'e Expr) -> &'e Expr {
@@ -173,9 +201,21 @@ impl Survey<'_> {
             arm: amount.literal().and(found.arms.last().copied()),
         };
         let next = self.groups.len();
-        let group = *self.by_amount.entry(key).or_insert(next);
+        let group = self.by_amount.entry(key).or_insert(next);
+        if self.ended.contains(group) {
+            *group = next;
+        }
+        let group = *group;
         if group == next {
             self.groups.push((local, Vec::new()));
+            amount.walk(&mut |part| {
+                if let ExprKind::Field(owner, field) = &part.kind
+                    && owner.cost.size <= LONGEST_PATH
+                {
+                    let reader = Reader { read: part.clone(), group, scope };
+                    self.readers.entry(*field).or_default().push(reader);
+                }
+            });
         }
         self.groups[group].1.push(found);
     }
@@ -261,6 +301,8 @@ impl Builder<'_> {
             statements: 0,
             groups: Vec::new(),
             by_amount: Map::default(),
+            readers: Map::default(),
+            ended: BTreeSet::new(),
         };
         survey.block(body, 0, &Rc::default());
         let (mut roundings, mut unpaired) = (Map::default(), Vec::new());

@@ -1,6 +1,6 @@
 //! Finds which changes may affect a field's bounds, where those bounds are formulas.
 
-use ordain_check::{Bound, FieldId, KindId, Program, Schema};
+use ordain_check::{Bound, FieldId, Footprint, KindId, Program, Schema};
 
 use crate::Map;
 
@@ -18,12 +18,12 @@ pub struct Bounds {
 impl Bounds {
     pub fn new(Program { schema, bounds, .. }: &Program) -> Self {
         let mut found = Self::default();
-        for (index, bound @ Bound { field, inputs }) in bounds.iter().enumerate() {
+        for (index, Bound { field, inputs }) in bounds.iter().enumerate() {
             found.of_column.extend(schema.columns_of(*field).map(|column| (column, index)));
             for &input in inputs.own_reads.union(&inputs.other_reads) {
                 found.readers.entry(input).or_default().push(index);
             }
-            for kind in kinds_seen(schema, bound) {
+            for kind in kinds_seen(schema, inputs) {
                 let readers = found.of_destroyed.entry(kind).or_default();
                 if readers.last() != Some(&index) {
                     readers.push(index);
@@ -46,9 +46,9 @@ impl Bounds {
     }
 }
 
-/// Returns the kinds whose destruction may affect a bound: those that it ranges over or reads links
+/// Returns the kinds whose destruction may affect a formula: those that it ranges over or reads links
 /// to, and the ancestors whose destruction cascades to them.
-fn kinds_seen(schema: &Schema, Bound { inputs, .. }: &Bound) -> impl Iterator<Item = KindId> {
+pub(super) fn kinds_seen(schema: &Schema, inputs: &Footprint) -> impl Iterator<Item = KindId> {
     let fields = inputs.own_reads.iter().chain(&inputs.other_reads);
     let linked = fields.filter_map(|&field| schema[field].ty.held_kind());
     let ranged = inputs.kinds_read.iter().copied().filter(|&kind| !schema[kind].is_hidden);

@@ -201,7 +201,7 @@ impl Builder<'_> {
             Action::Scope(scope) if let Source::Ensure(spawn) = &scope.source => {
                 Change::Spawn(spawn.kind)
             }
-            Action::Destroy(..) => Change::Destruction,
+            &Action::Destroy(kind, _) => Change::Destruction(kind),
             Action::Call(_, routine, _) => {
                 self.writes.include(&routine.writes);
                 return self.stale_stats.extend(&routine.stale_stats);
@@ -239,7 +239,7 @@ impl Builder<'_> {
             Change::Field(field) if !schema[field].is_watched => {
                 self.writes.fields.extend([field]);
             }
-            Change::Spawn(_) | Change::Destruction => self.writes.spawns_or_destroys = true,
+            Change::Spawn(_) | Change::Destruction(_) => self.writes.spawns_or_destroys = true,
             Change::Field(_) | Change::Attachment(_) => self.writes.is_unbounded = true,
         }
         let stats = self.catalog.watched_stats.iter();

@@ -2,6 +2,8 @@
 
 use ordain_check::{Collection, FieldId, Footprint, KindId, Program, Schema};
 
+use super::bounds::kinds_seen;
+
 /// A stat that a reaction waits for.
 pub struct WatchedStat {
     /// The index of this stat among the watched stats.
@@ -20,7 +22,7 @@ pub enum Change {
     /// The modifier with this flag is attached or detached.
     Attachment(FieldId),
     Spawn(KindId),
-    Destruction,
+    Destruction(KindId),
 }
 
 /// For which entities a routine may change a watched stat.
@@ -55,7 +57,7 @@ impl WatchedStat {
         };
         let input = match change {
             Change::Field(field) => Some(field).filter(|&field| is_own_scalar(field)),
-            Change::Attachment(_) | Change::Spawn(_) | Change::Destruction => None,
+            Change::Attachment(_) | Change::Spawn(_) | Change::Destruction(_) => None,
         };
         self.is_stale_after(schema, change).then_some(Staleness { stat: self.place, input })
     }
@@ -78,10 +80,7 @@ impl WatchedStat {
                         |&field: &FieldId| schema[field].collection == Some(Collection::MutualSet);
                     kinds_read.contains(&kind) || own_reads.iter().chain(other_reads).any(is_mutual)
                 }
-                Change::Destruction => {
-                    !(kinds_read.is_empty() && other_reads.is_empty())
-                        || own_reads.iter().any(|&field| schema[field].ty.held_kind().is_some())
-                }
+                Change::Destruction(kind) => kinds_seen(schema, &self.inputs).any(|it| it == kind),
             }
     }
 }

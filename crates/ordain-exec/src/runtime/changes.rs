@@ -158,7 +158,7 @@ impl Runner<'_> {
         self.enforce_bounds(&mut changes)?;
         for (column, mut before) in changes {
             if let Some(stat) = self.watched_stat(column) {
-                before = self.read_after_store(stat, before.slots)?;
+                before = self.read_changes(stat, before.slots)?;
             }
             self.react(
                 block,

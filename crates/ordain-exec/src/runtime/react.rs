@@ -12,7 +12,7 @@ use super::cells::Cells;
 use super::changes::Changes;
 use super::{Engine, Runner, Stop};
 use crate::Map;
-use crate::frame::{Frame, Vector};
+use crate::frame::{Frame, Vector, forget_destroyed};
 use crate::interp::Retention;
 use crate::logical::Block;
 use crate::logical::work::NOTE_FOR_REACTION;
@@ -243,32 +243,56 @@ impl Runner<'_> {
         self.reacting.depth += 1;
         for &index in reactions {
             rows.keep_living(self.state, kind);
-            let (routine, len) = (engine.reaction(index), rows.slots.len());
-            let mut args = vec![Vector::Word(rows.slots.clone())];
-            if let Some((_, ty)) = routine.params.get(1) {
-                args.push(rows.old.clone());
-                args[1].forget_destroyed(ty, self.state);
-            }
-            if let (Trigger::Changed(column), Trigger::Changed(first), 3) =
-                (trigger, declared[index].trigger, routine.params.len())
-            {
-                args.push(Vector::Word(vec![column.0 - first.0; len]));
-            }
+            let routine = engine.reaction(index);
+            let key_of_field = match (trigger, declared[index].trigger) {
+                (Trigger::Changed(column), Trigger::Changed(first)) => column.0 - first.0,
+                (Trigger::Changed(_) | Trigger::Spawn(_) | Trigger::Destroy(_), _) => 0,
+            };
             let runs = self.reacting.runs.entry(index).and_modify(|runs| *runs += 1).or_default();
             let key = random::mix(
                 self.session.scratch.seed,
                 random::site(&self.rule.as_ref().unwrap_or(&block.owner).title, *runs),
             );
-            let frame = self.frame_of(routine, args, vec![key; len]);
             // No rule is running when a timer or a `while` has changed a stat.
             let rule = self.rule.clone();
             self.rule.get_or_insert_with(|| routine.body.owner.clone());
-            with_stack(|| self.call_rows(routine, frame)).map_err(Stop::leaving)?;
+            with_stack(|| self.run_reaction(routine, &rows, key_of_field, key))
+                .map_err(Stop::leaving)?;
             self.rule = rule;
         }
         self.reacting.depth -= 1;
         self.session.scratch.memo.clear();
         Ok(())
+    }
+
+    /// A reaction takes the entity, and perhaps its old value and then the key of a keyed field.
+    fn run_reaction(
+        &mut self,
+        routine: &Routine,
+        rows: &Cells,
+        key_of_field: u32,
+        random_key: f64,
+    ) -> Result<(), Stop> {
+        let (len, old_type) = (rows.slots.len(), routine.params.get(1).map(|(_, ty)| ty));
+        let has_key = routine.params.len() > 2;
+        if let [slot] = rows.slots[..] {
+            let mut args = Vec::with_capacity(4);
+            args.push(Datum::Word(slot));
+            if let Some(ty) = old_type {
+                args.push(rows.old.get(0));
+                forget_destroyed(&mut args[1], ty, self.state);
+            }
+            args.extend(has_key.then_some(Datum::Word(key_of_field)));
+            args.extend(routine.draws.then_some(Datum::Number(random_key)));
+            return self.call_row(routine, args);
+        }
+        let mut args = vec![Vector::Word(rows.slots.clone())];
+        if let Some(ty) = old_type {
+            args.push(rows.old.clone());
+            args[1].forget_destroyed(ty, self.state);
+        }
+        args.extend(has_key.then(|| Vector::Word(vec![key_of_field; len])));
+        self.call_rows(routine, self.frame_of(routine, args, vec![random_key; len]))
     }
 
     pub(super) fn call_rows(&mut self, routine: &Routine, frame: Frame) -> Result<(), Stop> {

@@ -30,6 +30,11 @@ pub struct Stale {
 }
 
 impl Stale {
+    /// Drops the snapshots, after a rollback that may have undone what they show.
+    pub fn forget_snapshots(&mut self) {
+        self.whole.extend(std::mem::take(&mut self.by_input).into_keys().map(|(at, _)| at));
+    }
+
     fn stats(&self) -> BTreeSet<usize> {
         let some =
             self.single.iter().map(|&(at, _)| at).chain(self.by_input.keys().map(|&(at, _)| at));
@@ -75,8 +80,8 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// Reads `stat` for the entities whose base has just been stored.
-    pub(super) fn read_after_store(
+    /// Reads `stat` for entities that have a reading, and returns those for which it has changed.
+    pub(super) fn read_changes(
         &mut self,
         stat: &WatchedStat,
         slots: Vec<u32>,
@@ -188,7 +193,7 @@ impl<'a> Runner<'a> {
                 let stat = &engine.catalog.watched_stats[at];
                 let slots = stale.slots(self.state, stat);
                 let (changed, block) =
-                    (self.read_again(stat, slots)?, &self.stat_routine(stat).body);
+                    (self.read_changes(stat, slots)?, &self.stat_routine(stat).body);
                 self.as_statement(&block.owner, block.owner.span, |runner| {
                     if rounds == engine.program.limits.reactions && !changed.is_empty() {
                         return Err(Limit::Reactions.into());

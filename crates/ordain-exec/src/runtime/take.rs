@@ -207,6 +207,7 @@ impl Runner<'_> {
             return Ok(());
         }
         self.state.roll_back_to(savepoint);
+        self.stale.forget_snapshots();
         self.session.roll_back_output(output);
         self.session.scratch.memo.forget_kept();
         self.observe(|| (body.header.title.to_string(), None));

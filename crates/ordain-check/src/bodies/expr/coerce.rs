@@ -284,6 +284,9 @@ impl BodyChecker<'_> {
             (Type::Text, Type::Entity(kind)) => {
                 format!("`{}` has no `key` field for text to name", schema[*kind].name)
             }
+            (Type::Text | Type::Number | Type::Enum(_) | Type::Entity(_), Type::List(_)) => {
+                "a list of one element is written `[x]`".into()
+            }
             (Type::None, _) => "only a link can be none".into(),
             (_, Type::Text) => "put it in text: `\"{x}\"`".into(),
             (Type::List(_), Type::Number)

@@ -190,22 +190,34 @@ impl ElementCode {
         Ok(())
     }
 
-    /// Returns the elements that a `pick` can draw, and the running totals of their weights.
-    #[inline(never)]
-    fn weigh(&self, cx: &mut Cx, elements: &[impl Element]) -> Result<Datum, Failed> {
-        let (mut entities, mut weights) = (Vec::new(), Vec::new());
+    /// Gives `keep` each element that passes the `where` of a `pick`, with its weight, or 0 if it has none.
+    #[inline(always)]
+    pub fn weigh(
+        &self,
+        cx: &mut Cx,
+        elements: &[impl Element],
+        mut keep: impl FnMut(u32, f64),
+    ) -> Result<(), Failed> {
         for (index, element) in elements.iter().enumerate() {
             match self.term(cx, index, element) {
-                Ok(Some((weight, _))) => {
-                    entities.push(element.datum().word());
-                    weights.extend(self.term.as_ref().map(|_| weight));
-                }
+                Ok(Some((weight, _))) => keep(element.datum().word(), weight),
                 Ok(None) => {}
                 Err(failed) => {
                     return Err(cx.despite(failed, |cx| self.run_rest(cx, elements, index)));
                 }
             }
         }
+        Ok(())
+    }
+
+    /// Returns the elements that a `pick` can draw, and the running totals of their weights.
+    #[inline(never)]
+    fn drawable(&self, cx: &mut Cx, elements: &[impl Element]) -> Result<Datum, Failed> {
+        let (mut entities, mut weights) = (Vec::new(), Vec::new());
+        self.weigh(cx, elements, |entity, weight| {
+            entities.push(entity);
+            weights.extend(self.term.as_ref().map(|_| weight));
+        })?;
         cx.check(weighed(entities, weights))
     }
 
@@ -343,7 +355,7 @@ impl AggregateCode {
             (Fold::SortWith, _) => {
                 code.sorted(cx, elements.iter().map(Element::datum).collect(), self.steps)
             }
-            (Fold::Draw, _) => code.weigh(cx, elements),
+            (Fold::Draw, _) => code.drawable(cx, elements),
             (Fold::Filter | Fold::Map, Type::List(element)) if element.repr() == Repr::Word => {
                 code.words(cx, elements)
             }

@@ -1,13 +1,14 @@
 //! Aggregates for one row: finds the elements, and chooses the evaluator for them.
 
 mod caching;
+mod draw;
 mod elements;
 mod list;
 mod short;
 
 use std::sync::{Arc, OnceLock};
 
-use ordain_builtins::{Cause, Datum, Fold, Limit, NONE, Reducer, random, table};
+use ordain_builtins::{Cause, Datum, Fold, Limit, NONE, Reducer, table};
 use ordain_check::Type;
 use ordain_check::tree::{Aggregate, Expr, ExprKind, Local, Source};
 use ordain_syntax::with_stack;
@@ -22,7 +23,7 @@ use super::dependencies::Dependencies;
 use super::memo::AggregateId;
 use super::operand::{AnyOperand, bare};
 use super::search::SearchCode;
-use super::{Code, Cx, Failed, draw_place};
+use super::{Code, Cx, Failed};
 use crate::frame::{Slots, SpanBuilder, Vector};
 use crate::logical::{Candidates, Probed};
 use crate::settings::FEW_ROWS;
@@ -160,24 +161,6 @@ impl AggregateCode {
             Some(key) => self.drawn(cx, key),
             None => self.remembered(cx),
         }
-    }
-
-    #[inline(never)]
-    fn drawn(&self, cx: &mut Cx, key: &Code) -> Result<Datum, Failed> {
-        let key = key.number(cx)?;
-        let except = self.draw.get(1).map_or(Ok(NONE), |except| except.word(cx))?;
-        let weighed = self.remembered(cx)?;
-        let [entities, totals] = [0, 1].map(|part| weighed.list()[part].list());
-        let place = match (&self.tree.terms[..], &self.candidates) {
-            ([], Some(set)) => draw_place(cx.state, set.kind, key, entities, Datum::word, except),
-            ([], None) => Some(random::below(key, entities.len() as f64) as usize),
-            _ => random::weighted(key, totals, Datum::number),
-        };
-        let drawn = place.and_then(|place| entities.get(place)).cloned();
-        if let Type::Maybe(_) = self.ty {
-            return Ok(drawn.into_iter().collect());
-        }
-        Ok(drawn.unwrap_or(Datum::Word(NONE)))
     }
 
     /// Sets the free variables to their values in one enclosing row.
