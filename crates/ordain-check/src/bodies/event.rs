@@ -302,6 +302,7 @@ impl<'a> BodyChecker<'a> {
         found.filter(|_| !self.symbols.is_withheld(self.session, EVENTS, &name.text, name.span))
     }
 
+    #[inline(never)]
     pub fn fire(
         &mut self,
         name: &Name,

@@ -160,6 +160,7 @@ impl<'a> BodyChecker<'a> {
         ))
     }
 
+    #[inline(never)]
     pub fn attach(
         &mut self,
         name: &Name,
@@ -183,6 +184,7 @@ impl<'a> BodyChecker<'a> {
         Some(StmtKind::Command(order, values.collect()))
     }
 
+    #[inline(never)]
     pub fn detach(&mut self, name: &Name) -> Option<StmtKind> {
         self.attachable(name)
             .map(|(modifier, entity)| StmtKind::Command(Command::Detach(modifier), vec![entity]))

@@ -55,6 +55,7 @@ impl BodyChecker<'_> {
         self.build().node(ExprKind::Call(function, args), Type::Bool, span)
     }
 
+    #[inline(never)]
     pub fn take(&mut self, name: &Name, args: &[ast::Expr], span: Span) -> Option<StmtKind> {
         let found = self.action_named(name).and_then(|action| {
             Some((
@@ -70,6 +71,7 @@ impl BodyChecker<'_> {
         self.dispatch(Dispatch::Take(action), std::iter::once(entity).chain(args).collect(), span)
     }
 
+    #[inline(never)]
     pub fn take_one(&mut self, pick: Pick, among: &[Name], span: Span) -> Option<StmtKind> {
         let named: Vec<_> = among.iter().map(|name| self.action_named(name)).collect();
         let named: Vec<_> = named.into_iter().collect::<Option<_>>()?;

@@ -46,6 +46,7 @@ impl BodyChecker<'_> {
     }
 
     /// Opens the source of a set or a scope, and checks its `where`.
+    #[inline(never)]
     pub fn open_clauses(&mut self, set: &ast::Set, is_scope: bool) -> Selection {
         let selection = match self.thing(&set.source).or_else(|| self.misspelled_kind(&set.source))
         {

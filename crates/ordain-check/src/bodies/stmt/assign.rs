@@ -40,6 +40,7 @@ pub fn arith_of(op: AssignOp) -> Option<Arith> {
 }
 
 impl BodyChecker<'_> {
+    #[inline(never)]
     pub fn assignment(
         &mut self,
         target: &ast::Expr,

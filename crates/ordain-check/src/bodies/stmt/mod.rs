@@ -54,6 +54,9 @@ impl BodyChecker<'_> {
     }
 
     /// Checks one statement. Returns `None` if an error prevents building it.
+    ///
+    /// The large cases are never inlined. Otherwise every level of nesting would take the stack that
+    /// all of them need, which is more than WebAssembly has.
     fn statement(&mut self, stmt: &ast::Stmt) -> Option<StmtKind> {
         Some(match &stmt.kind {
             Ast::Assign { target, op, value, percent } => {
@@ -157,6 +160,7 @@ impl BodyChecker<'_> {
             .then_some(StmtKind::Destroy(entity))
     }
 
+    #[inline(never)]
     fn scope(&mut self, set: &ast::Set, ensure: bool, body: &[ast::Stmt]) -> StmtKind {
         // The limit is evaluated once for each enclosing row, so it is checked before the scope's
         // own entity is bound.
@@ -192,6 +196,7 @@ impl BodyChecker<'_> {
         is_allowed
     }
 
+    #[inline(never)]
     fn effect_call(
         &mut self,
         owner: Option<&ast::Expr>,

@@ -11,6 +11,7 @@ use crate::tree::{Expr, ExprKind, Selection, Source, Spawn, StmtKind};
 use crate::{Field, FieldId, KindId, Type, build, lints};
 
 impl BodyChecker<'_> {
+    #[inline(never)]
     pub fn spawn(
         &mut self,
         kind: &Name,
@@ -104,6 +105,7 @@ impl BodyChecker<'_> {
         keys.map(column).collect()
     }
 
+    #[inline(never)]
     pub fn open_ensure(&mut self, set: &ast::Set) -> Selection {
         let span = set.source.span;
         let mut ty = Type::Error;

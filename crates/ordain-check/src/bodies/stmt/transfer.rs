@@ -9,6 +9,7 @@ use crate::tree::{Command, Expr, StmtKind};
 use crate::{FieldId, Type, build};
 
 impl BodyChecker<'_> {
+    #[inline(never)]
     pub fn transfer(&mut self, amount: &ast::Expr, places: [&ast::Expr; 2]) -> Option<StmtKind> {
         let mut amount = self.expect(amount, &Type::Number);
         let [from, to] = places.map(|place| self.account(place));
