@@ -433,11 +433,17 @@ impl Schema {
         (0..count).map(move |key| first.at_key(key))
     }
 
+    /// Returns the number of keys of a keyed field, or 1 for any other field.
+    #[inline]
+    pub fn key_count(&self, field: FieldId) -> u32 {
+        self[field].keyed.as_ref().map_or(1, |keyed| keyed.count)
+    }
+
     /// Returns the column for `key` of the keyed field that starts at `first`. Returns `None` if
     /// the key is out of range, as an empty link is.
     #[inline]
     pub fn column_at(&self, first: FieldId, key: u32) -> Option<FieldId> {
-        let count = self[first].keyed.as_ref().map_or(1, |keyed| keyed.count);
+        let count = self.key_count(first);
         (key < count).then(|| first.at_key(key))
     }
 

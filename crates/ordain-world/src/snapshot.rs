@@ -4,7 +4,8 @@ use ordain_check::FieldId;
 
 use crate::{Column, Shared, State};
 
-/// It shares the column until the next write. The field must not hold entities, whose slots may change.
+/// A copy of a column, which shares its memory until the next write. The field must not hold
+/// entities, as their slots may change.
 pub struct ColumnSnapshot {
     field: FieldId,
     ids: Shared<Vec<u32>>,

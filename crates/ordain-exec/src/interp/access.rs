@@ -2,7 +2,7 @@
 
 use ordain_builtins::{Builtin, Cause, Datum, Meter, NONE, table};
 use ordain_check::tree::{Access, Expr, ExprKind};
-use ordain_check::{FieldId, Repr, Schema};
+use ordain_check::{FieldId, Repr};
 use ordain_world::State;
 
 use super::code::{Form, code};
@@ -49,11 +49,6 @@ pub fn count_of(linking: impl Fn(u32) -> usize, target: u32) -> f64 {
     if target == NONE { 0.0 } else { f64::from(linking(target) as u32) }
 }
 
-/// Returns the number of keys of the keyed field whose first column is `first`.
-pub fn key_count(schema: &Schema, first: FieldId) -> u32 {
-    schema[first].keyed.as_ref().map_or(1, |keyed| keyed.count)
-}
-
 /// Reads a keyed field that has `keys` keys. Returns `None` if the slot or the key is empty.
 #[inline(always)]
 pub fn by_key<T: Form>(
@@ -86,7 +81,7 @@ pub(super) fn compile<T: Form>(
         && with.library.program.schema[field].ty.is_scalar()
     {
         let [entity, key] = [entity, key].map(|arg| Operand::<u32>::new(with, arg));
-        let field = (field, key_count(&with.library.program.schema, field));
+        let field = (field, with.library.program.schema.key_count(field));
         return code(move |cx| {
             let (slot, key) = (entity.get(cx)?, key.get(cx)?);
             by_key::<T>(cx.state, field, slot, key).ok_or_else(|| cx.fail(Cause::ReadThroughNone))

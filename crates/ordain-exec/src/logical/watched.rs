@@ -25,12 +25,12 @@ pub enum Change {
     Destruction(KindId),
 }
 
-/// For which entities a routine may change a watched stat.
+/// A watched stat that a routine may change, and the entities for which it may.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Staleness {
     /// The index of the stat among the watched stats.
     pub stat: usize,
-    /// If this is set, only the entities whose own value of this field changes. Otherwise any.
+    /// If this is set, the stat can change only for an entity whose own value of this field does.
     pub input: Option<FieldId>,
 }
 

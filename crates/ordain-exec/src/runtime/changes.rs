@@ -46,7 +46,7 @@ impl Runner<'_> {
         let rows = (0..frame.len()).filter(|&row| evaluated.is_sound(row));
         match evaluated.values.get(2).map(Vector::words) {
             Some(keys) => {
-                let mut by_key = vec![Vec::new(); schema.columns_of(store.field).count()];
+                let mut by_key = vec![Vec::new(); schema.key_count(store.field) as usize];
                 rows.for_each(|row| {
                     by_key
                         .get_mut(keys[row] as usize)

@@ -148,7 +148,8 @@ impl BodyChecker<'_> {
         let Aggregate { fold, mut selection, terms, inputs, .. } = set;
         // A weighted pick keeps `it != other` in its filter, because skipping a weight afterwards
         // would change the rounding of the running totals.
-        // So does one from a set field, as an exception is located by canonical order.
+        // A pick from a set field keeps it too, because the entity to skip is searched for in
+        // canonical order, which a set field does not have.
         let is_canonical = !matches!(
             &selection.source,
             Source::Entities(Entities { among: Among::Members(..), .. })

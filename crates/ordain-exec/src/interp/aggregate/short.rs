@@ -1,8 +1,8 @@
 //! Aggregates over a short set or list, which are quicker to compute than to cache.
 //!
 //! An aggregate with several inputs, such as the traits that two people share, seldom meets the same
-//! ones twice, so its cache would only grow. Its few elements are not charged, as a cache hit is not.
-//! The work then does not depend on how often an evaluator computes it.
+//! ones twice, so its cache would only grow. Its few elements are free of charge, so that the work
+//! does not depend on how often an evaluator computes it.
 
 use ordain_check::tree::{Aggregate, Among, Entities, ExprKind, Local, Source};
 use ordain_check::{FieldId, Schema};

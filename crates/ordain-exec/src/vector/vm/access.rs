@@ -61,7 +61,7 @@ impl Machine<'_> {
         if access == Access::Key {
             let (slots, keys) = (self.words_of(args[0], count), self.words_of(args[1], count));
             let (slots, keys) = (slots.into_owned(), keys.into_owned());
-            let keys_are_few = access::key_count(state.schema(), field) as usize <= count;
+            let keys_are_few = state.schema().key_count(field) as usize <= count;
             return match class {
                 Class::Number if state.is_plain_number(field) && keys_are_few => {
                     read_numbers(state, field, &slots, &keys, self.spare_numbers.lanes_mut())
@@ -153,7 +153,7 @@ fn read_keys<T: Lane + Form>(
     keys: &[u32],
     out: &mut [T],
 ) {
-    let field = (first, access::key_count(state.schema(), first));
+    let field = (first, state.schema().key_count(first));
     for ((out, &slot), &key) in out.iter_mut().zip(slots).zip(keys) {
         *out = access::by_key(state, field, slot, key).unwrap_or(T::POISON);
     }
