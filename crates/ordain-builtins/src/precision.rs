@@ -99,16 +99,26 @@ impl NumericConstraint {
     /// Returns `number` as it would be stored, or the reason to refuse it.
     #[inline(always)]
     pub fn checked(self, number: f64) -> Result<f64, Cause> {
-        // Most numbers are in range and need no rounding, which may be a call of the C library.
-        let is_rounded = match self.places {
-            None => true,
-            Some(0) => f64::from(number as i32) == number,
-            Some(_) => false,
-        };
-        if is_rounded && number >= self.low && number <= self.high {
-            return Ok(number + 0.0);
+        // Most numbers are in range and far from a tie, and then need no call of the C library.
+        match self.quickly(number) {
+            (stored, true) => Ok(stored),
+            (_, false) => self.fitted(number),
         }
-        self.fitted(number)
+    }
+
+    /// Returns `number` as it would be stored, and true, unless it is out of range, large or near a tie.
+    /// No cleanup can move such a number far enough to matter.
+    #[inline(always)]
+    pub fn quickly(self, number: f64) -> (f64, bool) {
+        /// Adding this leaves no bits for a fraction, so subtracting it again rounds to a whole number.
+        const SHIFT: f64 = (3_u64 << 51) as f64;
+        const MOST_UNITS: f64 = (1_u64 << 40) as f64;
+        let is_in_range = (number >= self.low) & (number <= self.high);
+        let Some(scale) = self.scale() else { return (number + 0.0, is_in_range) };
+        let units = number * scale;
+        let nearest = units + SHIFT - SHIFT;
+        let is_clear = ((units - nearest).abs() < 0.4) & (units.abs() < MOST_UNITS);
+        (if self.places == Some(0) { nearest } else { nearest / scale }, is_in_range & is_clear)
     }
 
     #[inline(never)]
@@ -203,6 +213,25 @@ mod tests {
             assert_eq!(constraint.apply(-half), -written(units + 1, places), "{half}");
             assert_eq!(constraint.apply(half.next_down()), written(units, places), "{half}");
         }
+    }
+
+    #[test]
+    fn the_quick_rounding_is_the_defined_one() {
+        let mut quick = 0;
+        for case in 0..100_000 {
+            let key = random::mix(random::root(9, 0, 0), f64::from(case));
+            let places = case as u8 % 10;
+            let size = [1.0, 1e4, 1e9, 2e12, 1e16][case as usize / 10 % 5];
+            let number = (random::unit(key) - 0.5) * size / scale_of(places);
+            let cleanup = [Cleanup::None, Cleanup::TOLERANT, Cleanup::ToPlaces(places + 1)];
+            let cleanup = cleanup[case as usize / 50 % 3];
+            let field = NumericConstraint { cleanup, low: -0.3, ..constraint(places) };
+            if let (stored, true) = field.quickly(number) {
+                assert_eq!(stored.to_bits(), field.apply(number).to_bits(), "{number} {field:?}");
+                quick += 1;
+            }
+        }
+        assert!(quick > 30_000);
     }
 
     #[test]

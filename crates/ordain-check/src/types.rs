@@ -107,6 +107,11 @@ impl Type {
         }
     }
 
+    /// Whether this is the result of a search among the members of an enum.
+    pub fn is_optional_member(&self) -> bool {
+        matches!(self, Self::Maybe(inner) if matches!(**inner, Self::Enum(_)))
+    }
+
     /// Returns the element type of a `List` or a `Maybe`.
     pub fn element(&self) -> Option<&Type> {
         match self {

@@ -89,6 +89,21 @@ pub fn gather<T: Copy, U>(values: &[T], places: &[u32], out: &mut [U], convert: 
     }
 }
 
+/// Returns `slots` as a range if they are consecutive, as the parents of sorted rows usually are.
+#[inline(always)]
+pub fn unbroken(slots: &[u32]) -> Option<std::ops::Range<usize>> {
+    let range = *slots.first()? as usize..slots.last()?.checked_add(1)? as usize;
+    let steps = slots.iter().zip(&slots[1..]).map(|(slot, next)| next.wrapping_sub(*slot));
+    (range.len() == slots.len() && steps.fold(0, |odd, step| odd | (step ^ 1)) == 0)
+        .then_some(range)
+}
+
+/// Returns whether all of `words` are the same. The loop has no early exit, so that it is vectorised.
+#[inline(always)]
+pub fn are_equal(words: &[u32]) -> bool {
+    words.first().is_none_or(|first| words.iter().fold(0, |odd, word| odd | (word ^ first)) == 0)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -93,21 +93,16 @@ impl State {
         if self.schema.is_parent_link(link) {
             return targets.iter().for_each(|&target| self.children(kind, target, runs));
         }
-        let (linking, mut slots) = (self.linking(link), SmallVec::<[u32; 32]>::new());
-        let mut buckets = 0;
-        for found in targets.iter().map(|&target| linking(target)).filter(|it| !it.is_empty()) {
-            found.iter().for_each(|&slot| slots.push(slot));
-            buckets += 1;
-        }
-        match buckets {
-            0 | 1 => {}
-            _ if self.is_compact(kind) => slots.sort_unstable(),
-            _ => {
-                let rank = self.ranks(kind);
-                slots.sort_unstable_by_key(|&slot| rank(slot))
+        let (linking, rank) = (self.linking(link), self.ranks(kind));
+        let is_compact = self.is_compact(kind);
+        let mut ranked = SmallVec::<[(u64, u32); 32]>::new();
+        for &target in targets {
+            for &slot in linking(target) {
+                ranked.push((if is_compact { slot.into() } else { rank(slot) }, slot));
             }
         }
-        runs.extend(slots.iter().copied());
+        ranked.sort_unstable_by_key(|&(rank, _)| rank);
+        runs.extend(ranked.iter().map(|&(_, slot)| slot));
     }
 
     #[inline]

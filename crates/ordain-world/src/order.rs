@@ -117,7 +117,8 @@ impl State {
             Some(parents) if table.ids.len() * per_sorted < self.count(parents) => {
                 let slots = 0..table.ids.len() as u32;
                 let slots: Vec<_> = slots.filter(|&slot| !table.dead.contains(slot)).collect();
-                let order = self.canonical_order(kind, &slots).into_iter();
+                self.note_waste(kind, slots.len());
+                let order = self.sorted_by_rank(kind, &slots).into_iter();
                 order.map(|at| slots[at as usize]).for_each(|slot| visit(slot..slot + 1));
             }
             Some(parents) => {
@@ -150,8 +151,22 @@ impl State {
     /// Returns the indexes into `slots` that put its entities in canonical order. The slots must be
     /// distinct.
     pub fn canonical_order(&self, kind: KindId, slots: &[u32]) -> Vec<u32> {
+        /// Sorting one slot costs as much as passing this many rows in the order of the whole table.
+        const ROWS_PER_SORTED: usize = 4;
         // Sorting a slot costs about as much as moving a row.
         self.note_waste(kind, slots.len());
+        if slots.len() * ROWS_PER_SORTED < self.ids(kind).len() {
+            return self.sorted_by_rank(kind, slots);
+        }
+        let mut places = vec![NONE; self.ids(kind).len()];
+        slots.iter().zip(0..).for_each(|(&slot, place)| places[slot as usize] = place);
+        let mut order = self.all(kind).gather(&places);
+        order.retain(|&place| place != NONE);
+        // The table's order leaves out the dead.
+        if order.len() == slots.len() { order } else { self.sorted_by_rank(kind, slots) }
+    }
+
+    fn sorted_by_rank(&self, kind: KindId, slots: &[u32]) -> Vec<u32> {
         let mut ranked: Vec<_> = slots.iter().copied().map(self.ranks(kind)).zip(0..).collect();
         ranked.sort_by_key(|&(rank, _)| rank);
         ranked.into_iter().map(|(_, place)| place).collect()

@@ -90,6 +90,25 @@ pub static FOUND_OR_NONE: Builtin = Builtin::new(
     Peek(|args, _| Ok(args[0].list().first().cloned().unwrap_or(Datum::Word(NONE)))),
 );
 
+/// Wraps an enum member or none as a search's result, which undoes [`FOUND_OR_NONE`].
+pub static OPTIONAL: Builtin = Builtin::new(
+    "found",
+    &[("x", Item)],
+    Items,
+    Peek(|args, _| Ok(args[..1].iter().filter(|x| x.word() != NONE).cloned().collect())),
+);
+
+/// Does what [`OPTIONAL`] and then [`FOUND`] would, without the list.
+pub static PRESENT: Builtin = Builtin::new(
+    "found",
+    &[("x", Item)],
+    Item,
+    Peek(|args, _| match args[0].word() {
+        NONE => Err(Cause::ReadThroughNone),
+        member => Ok(Datum::Word(member)),
+    }),
+);
+
 /// Returns the first `n` elements of a list, which implements a `limit` clause.
 pub static TAKE: Builtin = Builtin::new(
     "limit",

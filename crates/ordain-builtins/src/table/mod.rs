@@ -16,7 +16,8 @@ pub use draws::{DICE, DIE, MEAN, MIX, PICK, PICK_WEIGHTED, RANDOM};
 pub use folds::Fold;
 pub use lists::{
     CONTAINS, CONTAINS_HASHED, ELEMENT, FOUND, FOUND_OR_NONE, JOIN_LISTS, LENGTH, OF_LENGTH,
-    POSITION, RANGE, TAKE, curve_points, curve_segment, element, hash_table, head,
+    OPTIONAL, POSITION, PRESENT, RANGE, TAKE, curve_points, curve_segment, element, hash_table,
+    head,
 };
 pub use numbers::{AS_DECIMAL, AS_WHOLE, ROUND};
 pub use reference::{reference, reference_section};

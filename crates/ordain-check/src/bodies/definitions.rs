@@ -16,7 +16,9 @@ use crate::declare::{
 };
 use crate::modifiers::Lines;
 use crate::names::homes::{CALLABLES, TESTS};
-use crate::tree::{Action, Effect, Expr, ExprKind, Extern, Function, Header, Local, Stmt, Test};
+use crate::tree::{
+    Action, Carrier, Effect, Expr, ExprKind, Extern, Function, Header, Local, Movement, Stmt, Test,
+};
 use crate::{KindId, Map, Program, Type};
 
 /// The functions and effects of a game, each checked when it is first needed.
@@ -30,6 +32,8 @@ pub struct Definitions<'a> {
     pub supers: Option<&'a Map<Span, Super>>,
     /// The types of the `let`s of the event that is being checked.
     pub let_types: Map<EcoString, Type>,
+    /// The movements of that event's options, while its statements are checked.
+    pub option_movements: Vec<(Carrier, Movement)>,
     /// The stack of declarations that are being checked. Each is used by the one before it.
     in_progress: Vec<EcoString>,
     /// How many of the declarations in progress are lines of modifiers.
@@ -311,7 +315,11 @@ impl BodyChecker<'_> {
         params: Vec<(EcoString, Type)>,
         mut body: Vec<Stmt>,
     ) -> Effect {
-        let movements = self.build().round_payments(&mut body, params.len());
+        let of_options = match self.env.event_lets {
+            Some(_) => std::mem::take(&mut self.definitions.option_movements),
+            None => Vec::new(),
+        };
+        let movements = self.build().round_payments(&mut body, params.len(), &of_options);
         self.build().plan_stores(&mut body);
         let destroys = body.iter().any(Stmt::destroys);
         let header = self.header(name, params);

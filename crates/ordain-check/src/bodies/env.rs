@@ -81,6 +81,11 @@ pub enum Role {
 
 impl Binding {
     pub fn read(&self, span: Span) -> Expr {
+        if self.role == Role::Let && self.ty.is_optional_member() {
+            let member = Expr::new(ExprKind::Local(self.local), Type::None, span);
+            let kind = ExprKind::Builtin(&table::OPTIONAL, vec![member]);
+            return Expr::new(kind, self.ty.clone(), span);
+        }
         Expr {
             places: self.places,
             ..Expr::new(ExprKind::Local(self.local), self.ty.clone(), span)

@@ -186,7 +186,10 @@ impl<'a> BodyChecker<'a> {
         // The statements see each `let` as a variable, and only after it.
         about.event_lets =
             lets.map(|lets| EventLets { types: Map::default(), ..lets.clone() }.into());
+        let movements = options.iter().flat_map(|option| &option.body.movements);
+        self.definitions.option_movements = movements.copied().collect();
         let body = self.effect_about(&about, None, &written.body).into();
+        self.definitions.option_movements.clear();
         self.definitions.let_types.clear();
         let is_eligible =
             self.function(self.symbols.names.events.get(&written.name.text)?.1, written.name.span)?;

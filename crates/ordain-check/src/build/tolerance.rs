@@ -8,7 +8,7 @@ use ordain_syntax::Span;
 
 use crate::Type;
 use crate::build::{self, Builder};
-use crate::tree::{Expr, ExprKind, places};
+use crate::tree::{Expr, ExprKind, Switch, places};
 
 impl Builder<'_> {
     /// Whether a value is, or holds, a number that may have an error in its last digits.
@@ -85,6 +85,17 @@ impl Builder<'_> {
         ty: Type,
         span: Span,
     ) -> Expr {
+        if let ("index", [list, member]) = (builtin.name, &args[..])
+            && list.ty.element() == Some(&member.ty)
+            && let (Some(list), &Type::Enum(id)) = (list.constant(), &member.ty)
+        {
+            return self.index_of_member(
+                list.list(),
+                member.clone(),
+                self.schema[id].members.len(),
+                span,
+            );
+        }
         if builtin.compares_items {
             let is_exact = places::most(&args).is_some();
             args.push(build::literal(is_exact.into(), Type::Bool, span));
@@ -122,6 +133,17 @@ impl Builder<'_> {
         };
         args.insert(0, first);
         self.builtin(builtin, args, ty, span)
+    }
+
+    /// Builds `index` of an enum member in a constant list as one look-up. The enum has `count` members.
+    fn index_of_member(&mut self, list: &[Datum], subject: Expr, count: usize, span: Span) -> Expr {
+        let mut indexes = vec![-1.0; count];
+        for (index, member) in list.iter().enumerate().rev() {
+            indexes[member.word() as usize] = index as f64;
+        }
+        let arms = indexes.into_iter().map(|index| build::number(index, span)).collect();
+        let arm_of = (0..count as u32).collect();
+        self.switch(Switch { subject, arm_of, arm_of_none: None, arms }, Type::Number, span)
     }
 
     fn shifted(&mut self, shift: &'static Builtin, value: Expr, constants: &[f64]) -> Expr {

@@ -6,8 +6,8 @@ use std::collections::{BTreeSet, VecDeque};
 use ecow::EcoString;
 use ordain_syntax::{Span, ast};
 
-use super::Symbols;
 use super::homes::THINGS;
+use super::{Symbols, Thing};
 use crate::session::Session;
 use crate::{KindId, Type};
 
@@ -43,6 +43,14 @@ impl Symbols {
     pub fn unknown_field_in_path(&self, session: &mut Session, kind: KindId, name: &ast::Name) {
         let path = self.shortest_path(kind, |end| self.has_field(end, &name.text));
         let hint = path.map(|path| self.path_hint(path.end, &path.links.join("."), &name.text));
+        let hint = hint.or_else(|| {
+            let Some(Thing::Kind(below)) = self.declared(&name.text) else { return None };
+            let (above, below) =
+                (&self.schema[kind].name, self.schema.descent(kind, below).and(Some(&name.text))?);
+            Some(format!(
+                "give `{above}` a derived field, such as `total = count({below})`, and read that"
+            ))
+        });
         self.report_unknown_field(session, kind, name, hint)
     }
 
@@ -100,7 +108,14 @@ impl Symbols {
         let mut fields = schema.declared_fields(kind).map(|field| &schema[field]);
         let link =
             fields.find(|link| link.ty == Type::Entity(outer) && self.has_field(kind, &link.name));
+        let parent = schema[kind].parent.zip(schema.parent_kind(kind)).filter(|_| kind == outer);
         let by_link = match link.map(|link| &link.name) {
+            None if let Some((link, above)) = parent => {
+                let (link, above) = (&schema[link].name, &schema[above].name);
+                format!(
+                    "or, inside a `{above}` scope, `{name} by {link}` for those of that `{above}`"
+                )
+            }
             Some(link) => {
                 format!("write `{name} by {link}` for those with a link to this `{outer_name}`")
             }

@@ -113,7 +113,8 @@ impl Cost {
             ExprKind::Lottery(..) => (own, cost.reads_world) = (8, true),
             ExprKind::Builtin(builtin, _) => {
                 own = builtin.cost;
-                cost.in_lanes &= matches!(builtin.body, Body::Math(_));
+                cost.in_lanes &= matches!(builtin.body, Body::Math(_))
+                    || std::ptr::eq(*builtin, &table::PRESENT);
                 cost.draws |= builtin.name == ordain_builtins::table::MIX.name;
             }
             ExprKind::Call(function, _) if function.is_inlined() => {
@@ -300,7 +301,8 @@ impl ExprKind {
     pub fn as_unrolled_search(&self) -> Option<&Aggregate> {
         let Self::Builtin(builtin, args) = self else { return None };
         let Self::Aggregate(search) = &args.first()?.kind else { return None };
-        (std::ptr::eq(*builtin, &table::FOUND) && search.unrolled.is_some()).then_some(search)
+        let takes = [&table::FOUND, &table::FOUND_OR_NONE].map(|it| std::ptr::eq(*builtin, it));
+        (takes.contains(&true) && search.unrolled.is_some()).then_some(search)
     }
 
     /// If this node indexes a constant list, or a list in one, and the indexes can run in lanes,

@@ -20,11 +20,11 @@ pub use cost::{Cost, ROW_FACTOR};
 pub use footprint::Footprint;
 pub use reasons::{REASON_PREFIX, Reason, ReasonMessages, message_id, reason_id};
 pub use route::{Hop, Route};
-pub(crate) use stmts::Movement;
 pub use stmts::{
     Assign, Block, Command, Effect, Event, EventOption, Extern, FixedLottery, Function, Header,
     Reaction, Rule, Scope, Spawn, Stmt, StmtKind, Test, Trigger,
 };
+pub(crate) use stmts::{Carrier, Movement};
 pub use walk::Variables;
 
 use std::ops::Range;

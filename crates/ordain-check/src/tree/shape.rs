@@ -10,7 +10,7 @@ use crate::tree::{Among, Expr, ExprKind, Local, Source};
 
 /// A key for comparing expressions. Two have the same shape if they differ only in their source
 /// positions and in the variables that they bind. In the same world they then have the same value.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Shape {
     text: String,
     /// The literals are shared and not printed, as a constant may be long and be used many times.

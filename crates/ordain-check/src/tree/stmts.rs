@@ -155,9 +155,18 @@ pub struct Effect {
     pub depth: u32,
     /// Whether this effect, or any effect that it calls, may destroy an entity.
     pub destroys: bool,
-    /// The indexes of the parameters that the body adds to or subtracts from a field with no
-    /// opposite movement. A caller may supply the other side of such a payment.
-    pub(crate) movements: Vec<(usize, Movement)>,
+    /// The amounts from outside that the body adds to or subtracts from a field with no opposite
+    /// movement. Whoever supplies the amount may be the other side of such a payment.
+    pub(crate) movements: Vec<(Carrier, Movement)>,
+}
+
+/// What brings an amount into a declaration.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Carrier {
+    /// The parameter with this index.
+    Param(usize),
+    /// The hidden field in which an event keeps a `let` for its options.
+    EventLet(FieldId),
 }
 
 /// One side of a payment: a `+=` (credit) or a `-=` (debit) on a field.

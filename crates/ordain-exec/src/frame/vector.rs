@@ -63,6 +63,15 @@ impl Vector {
         }
     }
 
+    #[inline]
+    pub fn extend<'a>(&mut self, more: impl Iterator<Item = &'a Datum>) {
+        match self {
+            Self::Number(values) => values.extend(more.map(Datum::number)),
+            Self::Word(values) => values.extend(more.map(Datum::word)),
+            Self::Other(values) => values.extend(more.cloned()),
+        }
+    }
+
     /// Appends poison, the placeholder value for a row that has faulted.
     pub fn push_poison(&mut self) {
         self.push(if let Self::Number(_) = self {

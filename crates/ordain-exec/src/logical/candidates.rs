@@ -35,6 +35,27 @@ pub enum Way {
     Members(FieldId),
 }
 
+/// What the candidates of one enclosing row cost.
+#[derive(Clone, Copy)]
+pub struct Price {
+    /// The steps of work for each candidate.
+    pub steps: u64,
+    /// Up to this many candidates are free.
+    pub most_free: usize,
+}
+
+impl Price {
+    /// Charges for the `count` candidates of one row, and for the random accesses that found them.
+    #[inline]
+    pub fn charge(self, meter: &mut Meter, count: usize, scattered: usize) -> Result<(), Limit> {
+        if (1..=self.most_free).contains(&count) {
+            return Ok(());
+        }
+        meter.charge_each(scattered, SCATTERED_READ)?;
+        meter.charge_each(count, self.steps)
+    }
+}
+
 /// The value `e` of a condition `field == e`, which may be looked up in the field's index.
 #[derive(Clone)]
 pub enum Probed {
@@ -100,12 +121,6 @@ impl Candidates {
         }
     }
 
-    /// Charges for [`Self::listed`] what [`Self::find`] would.
-    #[inline]
-    pub fn charge_listed(meter: &mut Meter, slots: &[u32], steps: u64) -> Result<(), Limit> {
-        meter.charge_each(slots.len(), steps.saturating_add(SCATTERED_READ))
-    }
-
     /// Returns whether the probed condition faults for every candidate.
     #[inline]
     pub fn is_fault(&self, probed: &Probed) -> bool {
@@ -118,8 +133,7 @@ impl Candidates {
         }
     }
 
-    /// Puts the candidates into `runs`, in the order that the language defines, and charges `steps`
-    /// for each.
+    /// Puts the candidates into `runs`, in the order that the language defines, and charges for them.
     #[inline]
     pub fn find(
         &self,
@@ -128,7 +142,7 @@ impl Candidates {
         probed: Probed,
         runs: &mut Runs,
         meter: &mut Meter,
-        steps: u64,
+        price: Price,
     ) -> Result<(), Limit> {
         runs.clear();
         let probed = match self.is_fault(&probed) {
@@ -162,8 +176,7 @@ impl Candidates {
             (Probed::Nothing, _) | (_, Way::All) => 0,
             _ => self.narrow(state, anchor, probed, runs),
         };
-        meter.charge_each(scattered + narrowed, SCATTERED_READ)?;
-        meter.charge_each(runs.len(), steps)
+        price.charge(meter, runs.len(), scattered + narrowed)
     }
 
     /// Adds the entities of the whole kind that may pass the probed test. Returns the number of

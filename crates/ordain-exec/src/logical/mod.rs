@@ -10,7 +10,7 @@ pub mod work;
 
 pub use bounds::Bounds;
 pub use build::Catalog;
-pub use candidates::{Candidates, Probed, Way};
+pub use candidates::{Candidates, Price, Probed, Way};
 pub use routes::readers;
 pub use watched::{Staleness, WatchedStat};
 

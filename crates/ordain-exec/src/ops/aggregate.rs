@@ -248,8 +248,7 @@ impl AggregateOperator for Aggregator {
         let mut all = None;
         let method =
             choose::aggregate_scan(cx, &self.tree, candidates, rows.len, rows.are_disjoint);
-        let mut scanner = Scanner::new(candidates, anchors, rows.len, code.steps, method);
-        scanner.most_free = code.most_free();
+        let mut scanner = Scanner::new(candidates, anchors, rows.len, code.price(), method);
         while !scanner.is_done() {
             let (slice, _) =
                 scanner.next_slice(cx, code.probes().then_some(&mut probe as Probe))?;

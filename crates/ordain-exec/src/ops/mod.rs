@@ -2,9 +2,11 @@
 //! that.
 
 mod aggregate;
+mod cells;
 mod column_filter;
 mod draw;
 mod filter;
+mod keyed_store;
 mod pass;
 mod project;
 mod reduce;
@@ -14,6 +16,7 @@ mod store;
 mod table_sums;
 
 pub use aggregate::Aggregator;
+pub use cells::{KeyedCells, with_cells};
 pub use filter::{estimate_holding, filter};
 pub use pass::{PassFault, PassOutcome, run_pass};
 pub use project::{Projection, project, vectorised};

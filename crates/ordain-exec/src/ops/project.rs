@@ -42,6 +42,8 @@ pub fn project<'e>(
         cx.scratch.memo.start(&eval.expr);
         let (values, faulted) = if let Some(local) = eval.expr.local() {
             (std::sync::Arc::unwrap_or_clone(frame.values_of(local)), Vec::new())
+        } else if let Some(value) = eval.expr.literal() {
+            (Vector::repeated(&eval.expr.ty, value, frame.len()), Vec::new())
         } else if choose::projects_in_batches(cx, eval, frame) {
             vectorised(cx, eval, frame)?
         } else {

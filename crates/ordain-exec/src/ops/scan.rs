@@ -13,7 +13,7 @@ use crate::frame::{
 };
 use crate::interp::Cx;
 use crate::logical::work::SCATTERED_READ;
-use crate::logical::{Candidates, Probed, Way};
+use crate::logical::{Candidates, Price, Probed, Way};
 use crate::physical::choose::Scan;
 
 /// Candidates are produced in slices of about this many, which bounds the memory that they take.
@@ -28,10 +28,7 @@ pub struct Scanner<'a> {
     /// candidates are a whole kind.
     anchors: &'a [u32],
     enclosing: usize,
-    /// The steps of work that are charged for each candidate.
-    steps: u64,
-    /// A set of at most this many members is not charged.
-    pub most_free: usize,
+    price: Price,
     method: Scan,
     /// The enclosing row that the next slice starts with.
     next: usize,
@@ -42,10 +39,10 @@ impl<'a> Scanner<'a> {
         candidates: &'a Candidates,
         anchors: &'a [u32],
         enclosing: usize,
-        steps: u64,
+        price: Price,
         method: Scan,
     ) -> Self {
-        Self { candidates, anchors, enclosing, steps, most_free: 0, method, next: 0 }
+        Self { candidates, anchors, enclosing, price, method, next: 0 }
     }
 
     pub fn is_done(&self) -> bool {
@@ -58,27 +55,29 @@ impl<'a> Scanner<'a> {
         cx: &mut Cx,
         probe: Option<Probe>,
     ) -> Result<(Arc<Rows>, RowOrder), Limit> {
-        let (scanned, steps) = match (&self.candidates.way, probe) {
+        let listed =
+            |rows: Rows| Scanned { rows: rows.into(), order: RowOrder::Defined, passed: 0 };
+        let (scanned, reading) = match (&self.candidates.way, probe) {
             (Way::Descendants(top, path), None)
                 if !cx.state.schema().is_tree(*top) && path.len() <= 2 =>
             {
-                (self.descendants(cx, *top, path), self.steps)
+                (self.descendants(cx, *top, path), 0)
             }
-            (&Way::Linked(link), None) => {
-                let rows = self.linked(cx.state, link).into();
-                (Scanned { rows, order: RowOrder::Defined, passed: 0 }, self.steps + SCATTERED_READ)
-            }
+            (&Way::Linked(link), None) => (listed(self.linked(cx.state, link)), SCATTERED_READ),
             (&Way::Members(set), None) => {
-                let rows = self.members(cx.state.column(set).word_lists());
-                let lens = segments::ranges(0, &rows.ends).map(|members| members.len());
-                let charged = lens.filter(|&len| len > self.most_free).sum();
-                cx.scratch.meter.charge_each(charged, self.steps + SCATTERED_READ)?;
-                return Ok((rows.into(), RowOrder::Defined));
+                (listed(self.members(cx.state.column(set).word_lists())), SCATTERED_READ)
             }
             (_, probe) => return Ok((self.one_by_one(cx, probe)?.into(), RowOrder::Defined)),
         };
+        let Price { steps, most_free } = self.price;
+        let lens = || segments::ranges(0, &scanned.rows.ends).map(|candidates| candidates.len());
+        let charged = if most_free == 0 {
+            scanned.rows.len()
+        } else {
+            lens().filter(|&len| len > most_free).sum()
+        };
         cx.scratch.meter.charge_each(scanned.passed, SCATTERED_READ)?;
-        cx.scratch.meter.charge_each(scanned.rows.len(), steps)?;
+        cx.scratch.meter.charge_each(charged, steps + reading)?;
         Ok((scanned.rows, scanned.order))
     }
 
@@ -139,7 +138,7 @@ impl<'a> Scanner<'a> {
             let probed = probe.as_mut().map_or(Ok(Probed::Nothing), |probe| probe(cx, row))?;
             let anchor = self.anchors.get(row).copied().unwrap_or(NONE);
             if let Some(slots) = self.candidates.listed(cx.state, anchor, &probed) {
-                Candidates::charge_listed(&mut cx.scratch.meter, slots, self.steps)?;
+                self.price.charge(&mut cx.scratch.meter, slots.len(), slots.len())?;
                 slots.iter().for_each(|&slot| spans.push(slot..slot + 1));
             } else {
                 self.candidates.find(
@@ -148,7 +147,7 @@ impl<'a> Scanner<'a> {
                     probed,
                     &mut runs,
                     &mut cx.scratch.meter,
-                    self.steps,
+                    self.price,
                 )?;
                 runs.ranges().iter().for_each(|slots| spans.push(slots.clone()));
             }

@@ -5,6 +5,7 @@ use ordain_check::FieldId;
 use ordain_simd::Isa;
 use ordain_world::{Column, State};
 
+use super::keyed_store::{store_cells, store_spans};
 use super::{Projection, Writer, project, run_pass};
 use crate::frame::{Failures, Frame, Places, Tally, Vector, are_distinct, sorted_by_key};
 use crate::logical::Assign;
@@ -79,6 +80,12 @@ pub fn store_by_rows(
         return Ok(failures);
     };
     let count = writer.state.schema().columns_of(assign.field).count();
+    if operands.sound.is_none()
+        && (store_spans(writer, assign, &operands, &mut failures)
+            || store_cells(writer, assign, &operands, &mut failures))
+    {
+        return Ok(failures);
+    }
     let mut rows: Vec<_> = sound.collect();
     if !rows.is_sorted_by_key(|&row| keys[row]) {
         rows = sorted_by_key(&rows, |&row| (keys[row] as usize).min(count), count + 1);
@@ -112,13 +119,13 @@ pub fn store_alone(
 /// Returns the new value of a cell, which is not finite if the operator faults. A `Result` for each
 /// row would pass through memory, and take several times as long.
 #[inline(always)]
-fn combined(op: Option<Arith>, old: f64, value: f64) -> f64 {
+pub(super) fn combined(op: Option<Arith>, old: f64, value: f64) -> f64 {
     op.map_or(value, |op| op.apply(old, value))
 }
 
 /// Returns why a [`combined`] value was refused: the operator's fault, or else the field's.
 #[cold]
-fn cause_of(op: Option<Arith>, old: f64, value: f64, refusal: Cause) -> Cause {
+pub(super) fn cause_of(op: Option<Arith>, old: f64, value: f64, refusal: Cause) -> Cause {
     op.and_then(|op| op.checked(old, value).err()).unwrap_or(refusal)
 }
 

@@ -398,6 +398,13 @@ pub fn may_write_in_bulk(cx: &Cx, field: FieldId, rows: usize) -> bool {
         && !state.prefers_single_writes(schema[field].kind, rows)
 }
 
+/// Returns whether this many values go straight into one column of a keyed field or of a transfer.
+pub fn writes_cells(cx: &Cx, column: FieldId, rows: usize) -> bool {
+    cx.options.batches(rows)
+        && cx.state.is_plain_number(column)
+        && may_write_in_bulk(cx, column, rows)
+}
+
 /// Returns whether a sort ranks its keys batch by batch, so that it need not store them all.
 pub fn streams_keys(options: &Options, key: &Eval, rows: usize, has_limit: bool) -> bool {
     has_limit && key.expr.ty == Type::Number && key.expr.cost.is_plain && options.batches(rows)

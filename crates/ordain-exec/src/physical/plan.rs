@@ -153,6 +153,12 @@ impl Block {
 }
 
 impl Scope {
+    /// Returns whether the `where`, the `order by` or the body reads a variable.
+    pub fn reads(&self, local: Local) -> bool {
+        let mut clauses = self.filter.iter().chain(&self.order);
+        self.body.uses.contains_key(&local) || clauses.any(|it| it.free.contains(&local))
+    }
+
     /// Returns what the scope ranges over, if that is all items of some content, or a constant list of
     /// scalars without none.
     pub fn constant_members(&self, schema: &Schema) -> Option<Datum> {

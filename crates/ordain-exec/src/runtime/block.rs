@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ordain_builtins::{Arith, Datum, Limit};
 use ordain_check::Type;
-use ordain_check::tree::Local;
+use ordain_check::tree::{Command, Local};
 use ordain_syntax::with_stack;
 use ordain_world::Compactor;
 
@@ -147,6 +147,9 @@ impl Runner<'_> {
                 return self.store_watched(block, stmt.span, store, frame);
             }
             Op::Store(store) => ops::store(&mut self.writer(), store, block, frame)?,
+            &Op::Command(Command::Transfer(fields), ref args) => {
+                return self.transfer(block, stmt.span, fields, args, frame);
+            }
             Op::Command(command, args) => {
                 return self.command(block, stmt.span, *command, args, frame);
             }
@@ -394,7 +397,7 @@ impl Runner<'_> {
     pub(super) fn call_one(
         &mut self,
         routine: &Routine,
-        args: Vec<Datum>,
+        args: &[Datum],
         compactor: Option<Compactor>,
         is_charged: bool,
     ) -> Result<(), Stop> {
@@ -403,14 +406,13 @@ impl Runner<'_> {
         self.within(routine, usize::from(!is_charged), |runner| {
             let args = (0..).map(Local).zip(args);
             if runner.session.options.direct {
-                args.for_each(|(local, arg)| *runner.session.scratch.local_mut(local) = arg);
+                args.for_each(|(local, arg)| runner.session.scratch.set_copy(local, arg));
                 return runner.block_one(&routine.body, compactor);
             }
             let mut frame = runner.plain_frame(&routine.body, 1);
             let types = routine.params.iter().map(|(_, ty)| ty).chain([&Type::Number]);
-            args.zip(types).for_each(|((local, arg), ty)| {
-                frame.add(local, ty, Vector::of(ty, [arg].into_iter()))
-            });
+            args.zip(types)
+                .for_each(|((local, arg), ty)| frame.add(local, ty, Vector::repeated(ty, arg, 1)));
             runner.remembering(Retention::Statement, |runner| runner.block(&routine.body, frame))
         })
     }

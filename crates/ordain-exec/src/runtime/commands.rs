@@ -1,4 +1,4 @@
-//! The statements that run for one row after another, such as `attach`, `fire` and `transfer`.
+//! The statements that run for one row after another, such as `attach` and `fire`.
 
 use ordain_builtins::{Cause, Datum, Limit, NONE};
 use ordain_check::Modifier;
@@ -6,7 +6,6 @@ use ordain_check::tree::Command;
 use ordain_syntax::{Diagnostic, Span};
 
 use super::changes::{Changes, Targets};
-use super::transfer::Account;
 use super::{Runner, Stop, survivable};
 use crate::frame::{Frame, Vector};
 use crate::interp::{Compiler, Cx, Explanation};
@@ -78,13 +77,8 @@ impl Runner<'_> {
         }
         let before = self.before_stores(targets)?;
         for row in rows {
-            let done = if let Command::Transfer(fields) = command {
-                self.transfer(fields, |at| evaluated.values[at].get(row))
-            } else {
-                load(&mut values, row);
-                self.carry_out(command, &values)
-            };
-            if let Err(cause) = done {
+            load(&mut values, row);
+            if let Err(cause) = self.carry_out(command, &values) {
                 failures.note(row, 1, survivable(cause)?);
             }
         }
@@ -118,14 +112,11 @@ impl Runner<'_> {
             Command::Insert(field) | Command::Remove(field) => {
                 self.add_target(targets, field, values[0].word(), &values[1])
             }
-            Command::Transfer(fields) => {
-                for account in
-                    Account::both(self.state, fields, |at| values[at].clone()).iter().flatten()
-                {
-                    self.add_target(targets, account.column, account.slot, &values[0]);
-                }
-            }
-            Command::Fire(_) | Command::Roll(_) | Command::Advance | Command::Expect => {}
+            Command::Fire(_)
+            | Command::Roll(_)
+            | Command::Advance
+            | Command::Expect
+            | Command::Transfer(_) => {}
         }
     }
 
@@ -148,9 +139,6 @@ impl Runner<'_> {
 
     /// Carries out a command about an entity, for one row.
     pub(super) fn carry_out(&mut self, command: Command, values: &[Datum]) -> Result<(), Cause> {
-        if let Command::Transfer(fields) = command {
-            return self.transfer(fields, |at| values[at].clone());
-        }
         if let Command::Attach { .. } | Command::Fire(_) = command {
             let elements = values.iter().map(|value| value.list().len()).sum();
             self.session.scratch.meter.charge_each(elements, work::COPIED_ELEMENT)?;

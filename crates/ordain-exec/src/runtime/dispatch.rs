@@ -65,16 +65,12 @@ impl Runner<'_> {
         let Some(&arm) = arm_of.get(values[0].word() as usize) else {
             return Ok(Some(Cause::ReadThroughNone));
         };
-        self.call_effect(&effects[arm as usize], values).map(|()| None)
+        self.call_effect(&effects[arm as usize], &values).map(|()| None)
     }
 
     /// `args` may end in a random key that the effect does not take.
-    pub(super) fn call_effect(
-        &mut self,
-        effect: &Effect,
-        mut args: Vec<Datum>,
-    ) -> Result<(), Stop> {
-        args.truncate(effect.header.params.len() + usize::from(effect.header.draws));
+    pub(super) fn call_effect(&mut self, effect: &Effect, args: &[Datum]) -> Result<(), Stop> {
+        let args = &args[..effect.header.params.len() + usize::from(effect.header.draws)];
         with_stack(|| self.call_one(self.engine.effect(effect), args, None, false))
     }
 }

@@ -2,16 +2,19 @@
 //! stack. Each statement runs for all of them before the next starts, so the result and the work are
 //! those of a frame, which takes longer to build than a few rows take to run.
 
-use ordain_builtins::{Cause, Datum, Limit, Meter, NONE};
+use ordain_builtins::{Datum, Limit, Meter, NONE};
+use ordain_check::FieldId;
 use ordain_check::tree::Command;
 use ordain_syntax::{Span, with_stack};
 use smallvec::SmallVec;
 
-use super::{Runner, Stop, survivable};
+use super::transfer::Payment;
+use super::{Runner, Stop, operand};
 use crate::frame::{Failures, Frame, Vector};
-use crate::interp::{Cx, Form, Regions, Scratch, overwrite};
+use crate::interp::{Regions, Scratch, overwrite};
 use crate::ops::{self, Projection};
 use crate::physical::{Block, Eval, Op, Scope, Stmt, Store};
+use crate::settings::FEW_ROWS;
 
 /// The most rows that can run in lockstep.
 pub const MOST_ROWS: usize = u32::BITS as usize;
@@ -25,8 +28,8 @@ struct Few {
     running: u32,
 }
 
-/// A row, with the values of a statement's operands.
-type Operands<const N: usize> = (usize, [Datum; N]);
+/// A row, with the entity, the value and the key of a store.
+type Operands = (usize, [Datum; 3]);
 
 struct NumberStore {
     row: usize,
@@ -151,10 +154,10 @@ impl Runner<'_> {
                 self.store_few_numbers(block, stmt.span, store, *few)
             }
             Op::Store(store) if !store.is_watched => self.store_few(block, stmt.span, store, *few),
-            Op::Command(command @ Command::Transfer(_), args)
-                if !self.is_command_watched(*command) =>
+            &Op::Command(command @ Command::Transfer(fields), ref args)
+                if !self.is_command_watched(command) =>
             {
-                self.transfer_few(block, stmt.span, *command, args, *few)
+                self.transfer_few(block, stmt.span, fields, args, *few)
             }
             Op::If { arms, otherwise }
                 if is_possible(otherwise) && arms.iter().all(|(_, body)| is_possible(body)) =>
@@ -215,7 +218,7 @@ impl Runner<'_> {
         store: &Store,
         few: Few,
     ) -> Result<(), Stop> {
-        let (sound, mut failures) = self.operands_of::<3>(few, store.evals())?;
+        let (sound, mut failures) = self.operands_of(few, store)?;
         let values = store.evals().enumerate().map(|(at, eval)| {
             Vector::of(&eval.expr.ty, sound.iter().map(|(_, operands)| operands[at].clone()))
         });
@@ -285,34 +288,38 @@ impl Runner<'_> {
         &mut self,
         block: &Block,
         span: Span,
-        command: Command,
+        fields: [FieldId; 2],
         args: &[Eval],
         few: Few,
     ) -> Result<(), Stop> {
-        let (sound, mut failures) = self.operands_of::<9>(few, args.iter())?;
-        for (row, values) in &sound {
-            if let Err(cause) = self.carry_out(command, values) {
-                failures.note(*row, 1, survivable(cause)?);
+        let (mut cx, mut failures) = (self.cx(), Failures::default());
+        let mut sound = SmallVec::<[_; FEW_ROWS]>::new();
+        for row in few.rows() {
+            cx.scratch.select(few.regions, Some(row));
+            match Payment::evaluate(&mut cx, args)? {
+                Ok(payment) => sound.push((row, payment)),
+                Err(cause) => failures.note(row, 1, cause),
+            }
+        }
+        for &(row, payment) in &sound {
+            if let Err(cause) = self.pay(fields, payment) {
+                failures.note(row, 1, cause);
             }
         }
         self.report_few(block, span, few, failures);
         Ok(())
     }
 
-    /// Computes up to `N` operands for each row. Returns the rows in which none faults, and the faults.
+    /// Computes a store's operands for each row. Returns the rows in which none faults, and the faults.
     #[inline(always)]
-    fn operands_of<'e, const N: usize>(
-        &mut self,
-        few: Few,
-        evals: impl Iterator<Item = &'e Eval> + Clone,
-    ) -> Result<(Vec<Operands<N>>, Failures), Stop> {
+    fn operands_of(&mut self, few: Few, store: &Store) -> Result<(Vec<Operands>, Failures), Stop> {
         let (mut sound, mut failures) =
             (Vec::with_capacity(few.running.count_ones() as usize), Failures::default());
         for row in few.rows() {
             self.select(few, row);
-            sound.push((row, [const { Datum::Word(0) }; N]));
+            sound.push((row, [const { Datum::Word(0) }; 3]));
             let (mut cx, mut fault, last) = (self.cx(), None, sound.len() - 1);
-            for (place, eval) in sound[last].1.iter_mut().zip(evals.clone()) {
+            for (place, eval) in sound[last].1.iter_mut().zip(store.evals()) {
                 overwrite(place, operand(&mut cx, eval, &mut fault)?);
             }
             if let Some(cause) = fault {
@@ -330,19 +337,4 @@ impl Runner<'_> {
             self.record_for_row(block, span, failures.count, cause);
         }
     }
-}
-
-/// Computes one operand of a statement. After a fault, which is kept if it is the row's first, the
-/// value is meaningless.
-#[inline(always)]
-fn operand<T: Form + Default>(
-    cx: &mut Cx,
-    eval: &Eval,
-    fault: &mut Option<Cause>,
-) -> Result<T, Limit> {
-    cx.scratch.memo.start(&eval.expr);
-    T::run(eval.code(cx.library), cx).or_else(|failed| {
-        fault.get_or_insert(survivable(cx.cause(failed))?);
-        Ok(T::default())
-    })
 }

@@ -61,7 +61,7 @@ use self::ledger::Ledger;
 use self::react::Reactions;
 use self::stop::Stop;
 use crate::frame::{Failures, Frame};
-use crate::interp::{Cx, Retention};
+use crate::interp::{Cx, Form, Retention};
 use crate::logical::{Block, Owner};
 use crate::ops::{self, Projection, Writer};
 use crate::physical::{Eval, Routine};
@@ -230,7 +230,7 @@ impl<'a> Runner<'a> {
         compactor: Option<Compactor>,
     ) -> Result<(), Stop> {
         args.extend(routine.draws.then_some(Datum::Number(self.session.scratch.seed)));
-        self.as_rule(routine, compactor, |runner| runner.call_one(routine, args, compactor, false))
+        self.as_rule(routine, compactor, |runner| runner.call_one(routine, &args, compactor, false))
     }
 
     /// Runs `body`, which executes `routine`, as a top-level rule: marks the stats that it may
@@ -376,4 +376,19 @@ fn witness(block: &Block, frame: &Frame, row: usize) -> Datum {
 /// run.
 fn survivable(cause: Cause) -> Result<Cause, Limit> {
     if let Cause::Limit(limit) = cause { Err(limit) } else { Ok(cause) }
+}
+
+/// Computes one operand of a statement. After a fault, which is kept if it is the row's first, the
+/// value is meaningless.
+#[inline(always)]
+fn operand<T: Form + Default>(
+    cx: &mut Cx,
+    eval: &Eval,
+    fault: &mut Option<Cause>,
+) -> Result<T, Limit> {
+    cx.scratch.memo.start(&eval.expr);
+    T::run(eval.code(cx.library), cx).or_else(|failed| {
+        fault.get_or_insert(survivable(cx.cause(failed))?);
+        Ok(T::default())
+    })
 }

@@ -305,7 +305,7 @@ impl Runner<'_> {
     }
 
     pub(super) fn call_row(&mut self, routine: &Routine, args: Vec<Datum>) -> Result<(), Stop> {
-        self.interrupting(routine, |runner| runner.call_one(routine, args, None, false))
+        self.interrupting(routine, |runner| runner.call_one(routine, &args, None, false))
     }
 
     /// Runs a routine that no statement calls, so the caches know nothing of what it writes.

@@ -7,8 +7,8 @@ use ordain_syntax::Span;
 use super::{Runner, Stop};
 use crate::frame::{Frame, RowOrder, Rows, Slots, Vector, are_distinct};
 use crate::interp::{Cx, Retention};
-use crate::logical::{Candidates, Probed, work};
-use crate::ops::{self, Projection, Scanner};
+use crate::logical::{Candidates, Price, Probed, work};
+use crate::ops::{self, Scanner};
 use crate::physical::choose::{self, Scan};
 use crate::physical::{Block, Eval, Scope, Source};
 use crate::vector::Pass;
@@ -207,8 +207,10 @@ impl Runner<'_> {
         let distinct = outer.len() == 1
             || (outer.distinct && from_subject && candidates.are_disjoint(self.state.schema()));
         let mut frame = Frame { distinct, ..self.inner_frame(opening, Rows::default()) };
-        let (mut scanner, mut chosen) =
-            (Scanner::new(candidates, anchors, outer.len(), steps, method), None::<Rows>);
+        let (mut scanner, mut chosen) = (
+            Scanner::new(candidates, anchors, outer.len(), Price { steps, most_free: 0 }, method),
+            None::<Rows>,
+        );
         loop {
             let (slice, order) = scanner.next_slice(
                 &mut self.cx(),
@@ -302,34 +304,42 @@ impl Runner<'_> {
     /// none are skipped, like empty links.
     fn frame_of_elements(&mut self, opening: Opening, list: &Eval) -> Result<Frame, Limit> {
         let Opening { block, span, scope, outer, .. } = opening;
-        let lists = match opening.list {
-            Some(list) => Projection {
-                values: vec![Vector::Other(vec![list.clone()])],
-                ..Projection::default()
-            },
-            None => self.evaluate(outer, [list])?,
+        let shared = opening.list.cloned().or_else(|| list.expr.constant());
+        let lists = self.evaluate(outer, shared.is_none().then_some(list))?;
+        let list_of = |row: usize| match (&shared, &lists.values[..]) {
+            (Some(list), _) => list.list(),
+            (None, [Vector::Other(all)]) if lists.is_sound(row) => all[row].list(),
+            (None, _) => &[],
         };
-        let (mut slots, mut ends) = (Vec::new(), Vec::new());
-        let (mut indexes, mut elements) = (Vec::new(), Vector::new(&scope.ty, 0));
+        let total = (0..outer.len()).map(|row| list_of(row).len()).sum();
+        self.session.scratch.meter.charge_each(total, Meter::ELEMENT)?;
+        self.allow_rows(total)?;
+        let (mut elements, mut ends) = (Vector::new(&scope.ty, total), Vec::new());
+        let (mut indexes, reads_index) = (Vec::new(), scope.reads(scope.index));
         let are_entities = scope.ty.kind().is_some();
-        for row in 0..outer.len() {
-            let list =
-                if lists.is_sound(row) { lists.values[0].get(row) } else { Default::default() };
-            self.session.scratch.meter.charge_each(list.list().len(), Meter::ELEMENT)?;
-            self.allow_rows(slots.len() + list.list().len())?;
-            for (index, element) in list.list().iter().enumerate() {
-                if !are_entities || element.word() != NONE {
-                    slots.push(element.word());
-                    indexes.push(index as f64);
-                    elements.push(element.clone());
-                }
+        for list in (0..outer.len()).map(list_of) {
+            let is_there = |element: &&Datum| !are_entities || element.word() != NONE;
+            if list.iter().all(|element| is_there(&element)) {
+                elements.extend(list.iter());
+            } else {
+                elements.extend(list.iter().filter(is_there));
             }
-            ends.push(slots.len() as u32);
+            if reads_index {
+                let kept = (0..).zip(list).filter(|(_, element)| is_there(element));
+                indexes.extend(kept.map(|(index, _)| f64::from(index)));
+            }
+            ends.push(elements.len() as u32);
         }
         self.report(block, span, outer, lists.failures);
-        let rows = Rows::grouped(Slots::List(slots), (0..outer.len() as u32).collect(), ends);
+        let slots = match are_entities {
+            true => Slots::List(elements.words().to_vec()),
+            false => Rows::plain(elements.len()).slots,
+        };
+        let rows = Rows::grouped(slots, (0..outer.len() as u32).collect(), ends);
         let mut frame = self.inner_frame(opening, rows);
-        frame.add(scope.index, &Type::Number, Vector::Number(indexes));
+        if reads_index {
+            frame.add(scope.index, &Type::Number, Vector::Number(indexes));
+        }
         if !are_entities {
             frame.add(scope.element, &scope.ty, elements);
         }

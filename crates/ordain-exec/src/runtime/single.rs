@@ -55,7 +55,7 @@ impl Runner<'_> {
 
     /// Records a fault in `result` and returns `None` for it. Only a limit is an error.
     #[inline]
-    fn attempt<T>(
+    pub(super) fn attempt<T>(
         &mut self,
         block: &Block,
         span: Span,
@@ -142,7 +142,7 @@ impl Runner<'_> {
             Op::Scope(scope) => with_stack(|| self.scope_one(block, stmt, scope))?,
             Op::Call(routine, args) => {
                 if let Some(args) = self.values(block, span, args)? {
-                    with_stack(|| self.call_one(routine, args, compactor, routine.is_inlined()))?;
+                    with_stack(|| self.call_one(routine, &args, compactor, routine.is_inlined()))?;
                 }
             }
             Op::Dispatch(dispatch, args) => {
@@ -161,6 +161,9 @@ impl Runner<'_> {
                 if let Some(values) = self.values(block, span, args)? {
                     self.send_message(name.as_deref(), args, values.into_iter())?;
                 }
+            }
+            &Op::Command(Command::Transfer(fields), ref args) => {
+                self.transfer_one(block, span, fields, args)?
             }
             Op::Command(command, args) => {
                 self.command_one(block, span, *command, args, compactor)?

@@ -196,8 +196,11 @@ impl Runner<'_> {
         let (savepoint, output, faults) =
             (self.state.savepoint(), self.session.mark_output(), self.session.faults.total());
         let left = self.session.work_left();
-        let outcome =
-            self.call_effect(body, args.iter().cloned().chain([Datum::Number(key)]).collect());
+        let outcome = if body.header.draws {
+            self.call_effect(body, &[args, &[Datum::Number(key)]].concat())
+        } else {
+            self.call_effect(body, args)
+        };
         let work = left - self.session.work_left();
         let cost = self.session.cost_of(body);
         (cost.taken, cost.statement_work) = (cost.taken + 1, cost.statement_work + work);

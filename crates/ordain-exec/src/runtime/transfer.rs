@@ -1,57 +1,140 @@
 //! `transfer`, which moves as much of an amount as the ranges of two fields allow.
 
 use ordain_builtins::tolerance::above;
-use ordain_builtins::{Arith, Cause, Datum, NONE, NumericConstraint, round_whole};
+use ordain_builtins::{Arith, Cause, Limit, NONE, NumericConstraint, round_whole};
 use ordain_check::FieldId;
-use ordain_world::State;
+use ordain_syntax::Span;
 
-use super::Runner;
+use super::changes::Targets;
+use super::{Runner, Stop, operand};
+use crate::frame::{Frame, Vector};
+use crate::interp::Cx;
+use crate::ops::{self, KeyedCells};
+use crate::physical::{Block, Eval};
 
-/// One side of a transfer.
-pub struct Account {
-    pub column: FieldId,
-    pub slot: u32,
+/// One row's arguments of [`Command::Transfer`](ordain_check::tree::Command::Transfer).
+#[derive(Clone, Copy)]
+pub struct Payment {
+    amount: f64,
+    /// The source and the target.
+    sides: [Side; 2],
+}
+
+/// A cell, with the values of its field's bounds.
+#[derive(Clone, Copy)]
+struct Side {
+    slot: u32,
+    key: u32,
+    low: f64,
+    high: f64,
+}
+
+impl Payment {
+    /// Computes the arguments for the current row. All are computed even after a fault, as in a frame.
+    #[inline(always)]
+    pub fn evaluate(cx: &mut Cx, args: &[Eval]) -> Result<Result<Self, Cause>, Limit> {
+        let mut fault = None;
+        let amount = operand(cx, &args[0], &mut fault)?;
+        let mut sides = [Side { slot: NONE, key: 0, low: 0.0, high: 0.0 }; 2];
+        for (side, [slot, key, low, high]) in sides.iter_mut().zip(args[1..].as_chunks().0) {
+            side.slot = operand(cx, slot, &mut fault)?;
+            side.key = operand(cx, key, &mut fault)?;
+            side.low = operand(cx, low, &mut fault)?;
+            side.high = operand(cx, high, &mut fault)?;
+        }
+        Ok(fault.map_or(Ok(Self { amount, sides }), Err))
+    }
+
+    /// Moves as much of the amount as both fields' ranges allow. A negative amount moves the other way.
+    /// Returns the new balances, or `None` if nothing moves.
+    #[inline(always)]
+    fn settle(
+        self,
+        constraints: [NumericConstraint; 2],
+        balances: [f64; 2],
+    ) -> Result<Option<[f64; 2]>, Cause> {
+        let source = Account::new(balances[0], constraints[0], self.sides[0]);
+        let target = Account::new(balances[1], constraints[1], self.sides[1]);
+        if self.amount < 0.0 {
+            Ok(target.pay(-self.amount, source)?.map(|[paid, received]| [received, paid]))
+        } else {
+            source.pay(self.amount, target)
+        }
+    }
+
+    /// Like [`Runner::pay`], for fields that have been lent as cells.
+    #[inline(always)]
+    fn make(
+        self,
+        constraints: [NumericConstraint; 2],
+        cells: &[KeyedCells; 2],
+    ) -> Result<(), Cause> {
+        let [from, to] = self.sides;
+        let (Some(from), Some(to)) =
+            (cells[0].get(from.key, from.slot), cells[1].get(to.key, to.slot))
+        else {
+            return Err(Cause::WriteThroughNone);
+        };
+        if !std::ptr::eq(from, to)
+            && let Some([paid, received]) = self.settle(constraints, [from.get(), to.get()])?
+        {
+            from.set(paid);
+            to.set(received);
+        }
+        Ok(())
+    }
+
+    /// Returns a function that reads a row's payment from the arguments of a whole frame. An argument
+    /// with only one value has it in every row.
+    #[inline(always)]
+    fn reader(args: &[Vector]) -> impl Fn(usize) -> Self + Copy {
+        #[inline(always)]
+        fn at<T: Copy>(values: &[T], row: usize) -> T {
+            values[row.min(values.len() - 1)]
+        }
+        let amounts = args[0].numbers();
+        let [from, to] = [&args[1..5], &args[5..9]].map(|side| {
+            let (slots, keys) = (side[0].words(), side[1].words());
+            let (lows, highs) = (side[2].numbers(), side[3].numbers());
+            move |row| Side {
+                slot: at(slots, row),
+                key: at(keys, row),
+                low: at(lows, row),
+                high: at(highs, row),
+            }
+        });
+        move |row| Self { amount: at(amounts, row), sides: [from(row), to(row)] }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Account {
     balance: f64,
     /// The field's own range and precision, narrowed to the values of its bounds.
     constraint: NumericConstraint,
 }
 
 impl Account {
-    /// Builds the source and the target account from the arguments of
-    /// [`Command::Transfer`](ordain_check::tree::Command::Transfer).
     #[inline(always)]
-    pub fn both(
-        state: &State,
-        fields: [FieldId; 2],
-        arg: impl Fn(usize) -> Datum,
-    ) -> Result<[Self; 2], Cause> {
-        Ok([
-            Self::new(state, fields[0], [arg(1), arg(2), arg(3), arg(4)])?,
-            Self::new(state, fields[1], [arg(5), arg(6), arg(7), arg(8)])?,
-        ])
+    fn new(balance: f64, own: NumericConstraint, side: Side) -> Self {
+        let (low, high) = (own.clamp(side.low), own.clamp(side.high));
+        let constraint = NumericConstraint { low: Arith::Min.apply(low, high), high, ..own };
+        Self { balance, constraint }
     }
 
     #[inline(always)]
-    fn new(
-        state: &State,
-        field: FieldId,
-        [slot, key, low, high]: [Datum; 4],
-    ) -> Result<Self, Cause> {
-        let slot = slot.word();
-        let column = state
-            .schema()
-            .column_at(field, key.word())
-            .filter(|_| slot != NONE)
-            .ok_or(Cause::WriteThroughNone)?;
-        let own = state.schema()[column].constraint;
-        let (low, high) = (own.clamp(low.number()), own.clamp(high.number()));
-        let constraint = NumericConstraint { low: Arith::Min.apply(low, high), high, ..own };
-        Ok(Self {
-            column,
-            slot,
-            balance: state.column(column).numbers()[slot as usize],
-            constraint,
-        })
+    fn pay(self, amount: f64, to: Self) -> Result<Option<[f64; 2]>, Cause> {
+        let coarser = match (self.constraint.scale(), to.constraint.scale()) {
+            (Some(a), Some(b)) => Some(Arith::Min.apply(a, b)),
+            (a, b) => a.or(b),
+        };
+        let available = self.fitting(amount, self.constraint.low, self.balance, coarser);
+        let moved = to.fitting(available, to.balance, to.constraint.high, coarser);
+        if moved <= 0.0 {
+            return Ok(None);
+        }
+        let paid = self.constraint.checked(self.balance - moved)?;
+        Ok(Some([paid, to.constraint.checked(to.balance + moved)?]))
     }
 
     /// Returns how much of `amount` fits between `from` and `to`. If either field is rounded, `coarser`
@@ -73,34 +156,120 @@ impl Account {
 }
 
 impl Runner<'_> {
-    /// Moves as much of the amount as both fields' ranges allow. A negative amount moves the other
-    /// way.
+    /// Makes the payments of a frame, in the order of its rows.
     pub(super) fn transfer(
         &mut self,
+        block: &Block,
+        span: Span,
         fields: [FieldId; 2],
-        arg: impl Fn(usize) -> Datum,
-    ) -> Result<(), Cause> {
-        let (amount, [mut from, mut to]) =
-            (arg(0).number(), Account::both(self.state, fields, arg)?);
-        if amount < 0.0 {
-            std::mem::swap(&mut from, &mut to);
+        args: &[Eval],
+        frame: &Frame,
+    ) -> Result<(), Stop> {
+        // Most keys and bounds are literals, and need no value for each row.
+        let mut evaluated =
+            self.evaluate(frame, args.iter().filter(|it| it.expr.literal().is_none()))?;
+        for (at, arg) in args.iter().enumerate() {
+            if let Some(value) = arg.expr.literal() {
+                evaluated.values.insert(at, Vector::repeated(&arg.expr.ty, value, 1));
+            }
         }
-        let coarser = match (from.constraint.scale(), to.constraint.scale()) {
-            (Some(a), Some(b)) => Some(Arith::Min.apply(a, b)),
-            (a, b) => a.or(b),
+        let mut failures = std::mem::take(&mut evaluated.failures);
+        let rows = (0..frame.len()).filter(|&row| evaluated.is_sound(row));
+        let payment = Payment::reader(&evaluated.values);
+        let before = self.before_stores(self.watched_cells(fields, rows.clone().map(payment)))?;
+        let (isa, schema) = (self.session.options.isa, self.state.schema());
+        let constraints = fields.map(|field| schema[field].constraint);
+        let keys = [2, 6].map(|at| evaluated.values[at].words());
+        let sides = [(fields[0], keys[0]), (fields[1], keys[1])];
+        let is_done = ops::with_cells(&mut self.writer(), sides, frame.len(), |cells| {
+            isa.run(
+                #[inline(always)]
+                || {
+                    for row in rows.clone() {
+                        if let Err(cause) = payment(row).make(constraints, &cells) {
+                            failures.note(row, 1, cause);
+                        }
+                    }
+                },
+            )
+        });
+        for row in rows.take_while(|_| !is_done) {
+            if let Err(cause) = self.pay(fields, payment(row)) {
+                failures.note(row, 1, cause);
+            }
+        }
+        self.report(block, span, frame, failures);
+        self.after_stores(block, span, before)
+    }
+
+    #[inline(never)]
+    pub(super) fn transfer_one(
+        &mut self,
+        block: &Block,
+        span: Span,
+        fields: [FieldId; 2],
+        args: &[Eval],
+    ) -> Result<(), Stop> {
+        let payment = Payment::evaluate(&mut self.cx(), args)?;
+        let Some(payment) = self.attempt(block, span, payment)? else { return Ok(()) };
+        let before = self.before_stores(self.watched_cells(fields, [payment]))?;
+        let paid = self.pay(fields, payment);
+        self.attempt(block, span, paid)?;
+        for (field, side) in fields.into_iter().zip(payment.sides) {
+            if let Some(column) = self.state.schema().column_at(field, side.key) {
+                self.session.scratch.memo.note_written(column);
+            }
+        }
+        if before.is_empty() { Ok(()) } else { self.after_stores(block, span, before) }
+    }
+
+    /// Returns the cells of watched fields that the payments may change.
+    #[inline(always)]
+    fn watched_cells(
+        &self,
+        fields: [FieldId; 2],
+        payments: impl IntoIterator<Item = Payment>,
+    ) -> Targets {
+        let mut targets = Targets::default();
+        if !fields.iter().any(|&field| self.state.schema()[field].is_watched) {
+            return targets;
+        }
+        for payment in payments {
+            for &(column, slot) in self.cells(fields, payment).iter().flatten() {
+                self.add_target(&mut targets, column, slot, &Default::default());
+            }
+        }
+        targets
+    }
+
+    /// Returns the column and the slot of each side, or `None` if an entity or a key is empty.
+    #[inline(always)]
+    fn cells(&self, fields: [FieldId; 2], payment: Payment) -> Option<[(FieldId, u32); 2]> {
+        let (schema, [from, to]) = (self.state.schema(), payment.sides);
+        if from.slot == NONE || to.slot == NONE {
+            return None;
+        }
+        Some([
+            (schema.column_at(fields[0], from.key)?, from.slot),
+            (schema.column_at(fields[1], to.key)?, to.slot),
+        ])
+    }
+
+    #[inline(always)]
+    pub(super) fn pay(&mut self, fields: [FieldId; 2], payment: Payment) -> Result<(), Cause> {
+        let Some([from, to]) = self.cells(fields, payment) else {
+            return Err(Cause::WriteThroughNone);
         };
-        let available = from.fitting(amount.abs(), from.constraint.low, from.balance, coarser);
-        let moved = to.fitting(available, to.balance, to.constraint.high, coarser);
-        if moved <= 0.0 || (from.column, from.slot) == (to.column, to.slot) {
-            return Ok(());
+        let state = &mut *self.state;
+        let constraints = [state.schema()[from.0].constraint, state.schema()[to.0].constraint];
+        let balances =
+            [from, to].map(|(column, slot)| state.column(column).numbers()[slot as usize]);
+        if from != to
+            && let Some([paid, received]) = payment.settle(constraints, balances)?
+        {
+            state.set_number(from.0, from.1, paid);
+            state.set_number(to.0, to.1, received);
         }
-        // Check both new balances first, so that neither is stored if the other is invalid.
-        let balances = [
-            from.constraint.checked(from.balance - moved)?,
-            to.constraint.checked(to.balance + moved)?,
-        ];
-        self.state.set_number(from.column, from.slot, balances[0]);
-        self.state.set_number(to.column, to.slot, balances[1]);
         Ok(())
     }
 }

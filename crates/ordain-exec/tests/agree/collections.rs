@@ -70,7 +70,7 @@ impl Generator {
         let op = self.dice.pick(&["+=", "+=", "-="]);
         let any_op = self.dice.pick(&["=", "+=", "+=", "-=", "*=", "/="]);
         let holder = self.dice.pick(&["es", "es", "ls"]);
-        match self.dice.below(14) {
+        match self.dice.below(15) {
             0 => format!("{entity}.{holder} {op} {}", self.entity("V", 1)),
             1 => format!("{entity}.{holder} {} {}", self.dice.pick(&["=", op]), self.provinces()),
             2 if kind == "N" => format!("{entity}.foes = [{}, gn]", self.entity("N", 1)),
@@ -100,7 +100,31 @@ impl Generator {
                 };
                 format!("every T as g{filter} {{ {} }}", lines.join("; "))
             }
+            12 => self.over_keys(),
             _ => self.transfer(),
+        }
+    }
+
+    /// A statement that keeps a member in a variable, or opens a scope inside one over the keys.
+    fn over_keys(&mut self) -> String {
+        let op = self.dice.pick(&["=", "+=", "*=", "/="]);
+        let (column, value) = (self.dice.pick(&["w", "u"]), self.dice.pick(&["x", "0.5", "1 / i"]));
+        let family = self.dice.pick(&["P", "P by home", "every P where v == town"]);
+        let joint = if family.contains("where") { "and" } else { "where" };
+        let total = format!("sum({family} {joint} t == own, {value})");
+        match self.dice.below(5) {
+            0 => format!("every T as own {{ every P {{ {column}[own] {op} u[own] + {value} }} }}"),
+            1 => format!("every V as town {{ every T as own {{ {column}[own] {op} {total} }} }}"),
+            2 => format!("every V as town {{ {column} {op} map(every T as own, {total}) }}"),
+            _ => self.scoped(|own| {
+                let fold = own.dice.pick(&["choose", "pick"]);
+                let found = own.over_members(fold, &[Self::number_of]);
+                let (name, [a, b]) = (own.bind("optional"), [(); 2].map(|()| own.field(&["u"])));
+                format!(
+                    "if true {{ let {name} = {found}; {a}[{name}] += index(T, {name})
+                     if {name} == none {{ {b} += 1 }} }}"
+                )
+            }),
         }
     }
 
@@ -118,7 +142,7 @@ impl Generator {
     /// A statement for a scope over the keys, whose key is `g`.
     fn keyed_line(&mut self) -> String {
         let target = match self.dice.below(6) {
-            0 => self.dice.pick(&["gw[g]", "gi"]).into(),
+            0 => self.dice.pick(&["gw[g]", "gi", "gn.x"]).into(),
             1 => self.field(&["x", "y", "i", "u[\"a\"]"]),
             _ => self.field(&["w[g]", "u[g]", "z[g]"]),
         };
@@ -127,6 +151,10 @@ impl Generator {
             (self.dice.pick(&["=", "+=", "-=", "*="]), self.dice.pick(&["+", "*", "/"]));
         let value = format!("{read} {join} {}", self.number(0));
         match self.dice.below(6) {
+            2 => {
+                let [from, to] = [(); 2].map(|()| self.field(&["w[g]", "u[g]", "y"]));
+                format!("transfer {value} from {from} to {}", self.dice.pick(&[&*to, "gw[g]"]))
+            }
             0 => format!("if {} {{ {target} {op} {value} }}", self.truth_of("g")),
             1 => self.scoped(|own| {
                 let name = own.bind("term");

@@ -184,7 +184,12 @@ impl BodyChecker<'_> {
     pub fn found(&mut self, expr: Expr) -> Expr {
         let Type::Maybe(inner) = &expr.ty else { return expr };
         let (ty, span) = (Type::clone(inner), expr.span);
-        self.build().builtin(&table::FOUND, vec![expr], ty, span)
+        match expr.args_of(&table::OPTIONAL) {
+            Some(member) => {
+                self.build().builtin(&table::PRESENT, member.to_vec(), ty, span).marked(expr.mark)
+            }
+            None => self.build().builtin(&table::FOUND, vec![expr], ty, span),
+        }
     }
 
     pub fn member(&mut self, id: EnumId, name: &str, span: Span) -> Expr {

@@ -146,7 +146,18 @@ impl BodyChecker<'_> {
     pub fn binding(&mut self, name: &Name, value: &ast::Expr) -> (Local, Expr) {
         let value = self.maybe(value);
         let value = self.build().named(value);
-        (self.env.bind_value(name, &value, Role::Let), value)
+        let local = self.env.bind_value(name, &value, Role::Let);
+        if !value.ty.is_optional_member() {
+            return (local, value);
+        }
+        // The variable holds the member or none, which unlike a list fits in a lane.
+        let span = value.span;
+        match value.args_of(&table::OPTIONAL) {
+            Some([member]) => (local, member.clone()),
+            _ => {
+                (local, self.build().builtin(&table::FOUND_OR_NONE, vec![value], Type::None, span))
+            }
+        }
     }
 
     fn it(&mut self, span: Span) -> Expr {

@@ -1,6 +1,6 @@
 //! Binary operators.
 
-use ordain_builtins::{Arith, Compare, Datum, table};
+use ordain_builtins::{Arith, Compare, Datum, NONE, table};
 use ordain_syntax::Span;
 use ordain_syntax::ast::{self, BinaryOp as Op};
 
@@ -107,21 +107,24 @@ impl BodyChecker<'_> {
 
     fn equality(&mut self, op: Compare, left: Expr, right: &ast::Expr, span: Span) -> Expr {
         let right = self.maybe(right);
-        let nothing_found = |search: &Expr| {
-            build::literal(Datum::List(Default::default()), search.ty.clone(), span)
-        };
         let (a, b) = match (&left.ty, &right.ty) {
-            (Type::Maybe(_), Type::None) => {
-                return self.build().compare(op, nothing_found(&left), left, span);
-            }
-            (Type::None, Type::Maybe(_)) => {
-                return self.build().compare(op, nothing_found(&right), right, span);
-            }
+            (Type::Maybe(_), Type::None) => return self.compare_with_none(op, left, span),
+            (Type::None, Type::Maybe(_)) => return self.compare_with_none(op, right, span),
             _ => self.alike(left, right),
         };
         self.mention_keys(&a, &b);
         self.mention_keys(&b, &a);
         self.build().judge(op, a, b, span)
+    }
+
+    /// Tests whether a search has found anything.
+    fn compare_with_none(&mut self, op: Compare, search: Expr, span: Span) -> Expr {
+        let (nothing, search) = match search.args_of(&table::OPTIONAL) {
+            Some(member) => (Datum::Word(NONE), member[0].clone()),
+            None => (Datum::List(Default::default()), search),
+        };
+        let nothing = build::literal(nothing, search.ty.clone(), span);
+        self.build().compare(op, nothing, search, span)
     }
 
     fn ordering(&mut self, op: Compare, left: Expr, right: &ast::Expr, span: Span) -> Expr {

@@ -1,5 +1,7 @@
 //! Assignments to every key of a keyed field at once.
 
+use std::sync::Arc;
+
 use ordain_builtins::{Arith, Compare, Datum, Fold, table};
 
 use crate::bodies::BodyChecker;
@@ -144,7 +146,12 @@ impl BodyChecker<'_> {
             return None;
         };
         let is_small = count.saturating_mul(term.cost.size) <= MOST_NODES;
-        if !term.cost.is_plain || !is_small || elements.list().len() != count as usize {
+        // An aggregate that is the same for all elements would no longer be computed only once.
+        let mut is_own = term.cost.in_lanes && is_small;
+        term.walk(&mut |part| {
+            is_own = is_own && (part.cost.remembered == 0 || part.free().contains_key(element));
+        });
+        if !is_own || elements.list().len() != count as usize {
             return None;
         }
         let mut build = self.build();
@@ -159,6 +166,22 @@ impl BodyChecker<'_> {
         Some(build.node(items, list.ty.clone(), span))
     }
 
+    /// Returns the keyed field or stat whose bare name `value` is.
+    fn whole_keyed(&self, value: &Expr) -> Option<Arc<Keyed>> {
+        let schema = &self.symbols.schema;
+        match &value.kind {
+            ExprKind::Access(Access::AllKeys, first, _) => schema[*first].keyed.clone(),
+            ExprKind::Let(_, body) => self.whole_keyed(body),
+            // A bare stat has become a list of readings, which all have its span.
+            ExprKind::List(items) => {
+                let first = items.exprs.first().filter(|first| first.span == value.span)?;
+                let ExprKind::Call(function, _) = &first.kind else { return None };
+                schema.fields.iter().find(|it| it.stat == Some(function.index))?.keyed.clone()
+            }
+            _ => None,
+        }
+    }
+
     /// Makes `value`, if it is a list, have one element for each key. `omitted` builds the element
     /// for the column of a key that the list [may leave out](Self::keys_of_list). A list whose length
     /// is known is checked now, and gives `None` if that is wrong. Any other is checked at run time.
@@ -170,6 +193,15 @@ impl BodyChecker<'_> {
     ) -> Option<Expr> {
         let (ty, span) = (value.ty.clone(), value.span);
         let Some(element) = ty.element() else { return Some(value) };
+        if let Some(other) = self.whole_keyed(&value).filter(|it| it.domain != keyed.domain) {
+            let [own, others] = [keyed, &other].map(|it| it.domain.name(&self.symbols.schema));
+            let message =
+                format!("`{}` is keyed by `{own}`, but `{}` by `{others}`", keyed.name, other.name);
+            self.session
+                .error(span, "type-mismatch", message)
+                .hint("write a list with a value for each key");
+            return None;
+        }
         let known = self.known_keys(keyed);
         let list = |checker: &mut Self, mut given: Map<u32, Expr>| {
             let of_key = |key| {

@@ -19,13 +19,25 @@ impl AggregateCode {
     /// Returns the result of [`Self::compute`], from the memo if possible.
     #[inline]
     pub(super) fn remembered(&self, cx: &mut Cx) -> Result<Datum, Failed> {
-        let is_short = |it: &Short| it.holds_for(cx.state, cx.scratch.local(it.owner.0).word());
+        if self.short.as_ref().is_some_and(|short| self.is_short(cx, short)) {
+            return self.afresh(cx);
+        }
         match (cx.scratch.memo.retention, &self.inputs) {
-            _ if self.short.as_ref().is_some_and(is_short) => self.afresh(cx),
             (Retention::Statement, Some(inputs)) => self.for_statement(cx, inputs),
             (Retention::UntilWritten, Some(inputs)) => self.until_written(cx, inputs),
             (Retention::Nothing, _) | (_, None) => self.afresh(cx),
         }
+    }
+
+    /// Returns whether the current row has so few elements that its result is not cached.
+    #[inline]
+    fn is_short(&self, cx: &mut Cx, short: &Short) -> bool {
+        let owner = match (short.owner, &self.probe) {
+            (Some((local, _)), _) => Some(cx.scratch.local(local).word()),
+            (None, Some(AnyOperand::Word(probe))) => probe.get(cx).ok(),
+            (None, _) => None,
+        };
+        owner.is_some_and(|owner| short.holds_for(cx.state, owner))
     }
 
     fn for_statement(&self, cx: &mut Cx, inputs: &[AnyOperand]) -> Result<Datum, Failed> {
@@ -53,18 +65,24 @@ impl AggregateCode {
         let Some(short) = self.short.as_ref().filter(|_| self.gains_from_rows(cx, len)) else {
             return self.looked_up_for_rows(cx, variables, len);
         };
-        let owners = variables[short.owner.1].words();
-        let (few, many): (Vec<_>, Vec<_>) =
-            (0..len as u32).partition(|&row| short.holds_for(cx.state, owners[row as usize]));
+        let owners = short.owner.map(|(_, at)| variables[at].words());
+        let (few, many): (Vec<_>, Vec<_>) = (0..len as u32).partition(|&row| match owners {
+            Some(owners) => short.holds_for(cx.state, owners[row as usize]),
+            None => {
+                self.load(cx, &variables, row as usize);
+                self.is_short(cx, short)
+            }
+        });
+        if few.is_empty() {
+            return self.looked_up_for_rows(cx, variables, len);
+        }
         if many.is_empty() {
             return self.afresh_for_rows(cx, variables, len);
         }
         let select = |rows: &[u32]| variables.iter().map(|values| values.select(rows)).collect();
         let mut values = Vector::poisoned(&self.ty, len);
         values.scatter(&many, &self.looked_up_for_rows(cx, select(&many), many.len())?);
-        if !few.is_empty() {
-            values.scatter(&few, &self.afresh_for_rows(cx, select(&few), few.len())?);
-        }
+        values.scatter(&few, &self.afresh_for_rows(cx, select(&few), few.len())?);
         Ok(values)
     }
 

@@ -7,7 +7,7 @@ use ordain_world::Runs;
 use super::AggregateCode;
 use crate::interp::memo::Retention;
 use crate::interp::{Code, Cx, Failed, draw_place};
-use crate::logical::{Candidates, Probed};
+use crate::logical::Probed;
 
 /// Up to this many candidates, which take up to this many steps in all, are quicker to test again
 /// than to cache.
@@ -55,7 +55,7 @@ impl AggregateCode {
         let are_few =
             |slots: &&[u32]| slots.len() <= FEW && slots.len() as u64 * self.steps <= FEW_STEPS;
         if let Some(slots) = candidates.listed(cx.state, anchor, &probed).filter(are_few) {
-            let charged = Candidates::charge_listed(&mut cx.scratch.meter, slots, self.steps);
+            let charged = self.price().charge(&mut cx.scratch.meter, slots.len(), slots.len());
             cx.check(charged)?;
             return self.drawn_from(cx, slots, key, except).map(Some);
         }
@@ -65,7 +65,7 @@ impl AggregateCode {
             return Ok(None);
         }
         let (mut runs, meter) = (Runs::default(), &mut cx.scratch.meter);
-        let found = candidates.find(cx.state, anchor, probed, &mut runs, meter, self.steps);
+        let found = candidates.find(cx.state, anchor, probed, &mut runs, meter, self.price());
         cx.check(found)?;
         Ok(Some(runs.nth(random::below(key, runs.len() as f64) as usize).unwrap_or(NONE)))
     }

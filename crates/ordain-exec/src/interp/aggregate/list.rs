@@ -81,8 +81,7 @@ impl ListCode {
             }
             Self::Computed(list) => Elements::List(list.datum(cx)?),
         };
-        let steps = if elements.len() > aggregate.most_free() { aggregate.steps } else { 0 };
-        let charged = cx.scratch.meter.charge_each(elements.len(), steps);
+        let charged = aggregate.price().charge(&mut cx.scratch.meter, elements.len(), 0);
         cx.check(charged).map(|()| elements)
     }
 
@@ -119,9 +118,7 @@ impl Elements<'_> {
         match (self, all) {
             (Self::Words(words), Vector::Word(all)) => extend_short(all, words),
             (Self::Words(_), _) => unreachable!("the elements of a list have one type"),
-            (_, Vector::Number(all)) => all.extend(self.values().iter().map(Datum::number)),
-            (_, Vector::Word(all)) => all.extend(self.values().iter().map(Datum::word)),
-            (_, Vector::Other(all)) => all.extend_from_slice(self.values()),
+            (_, all) => all.extend(self.values().iter()),
         }
     }
 }

@@ -25,7 +25,7 @@ use super::operand::{AnyOperand, bare};
 use super::search::SearchCode;
 use super::{Code, Cx, Failed};
 use crate::frame::{Slots, SpanBuilder, Vector};
-use crate::logical::{Candidates, Probed};
+use crate::logical::{Candidates, Price, Probed};
 use crate::settings::FEW_ROWS;
 
 /// Computes an aggregate in batches, with the same result bits and the same charged
@@ -74,7 +74,7 @@ pub struct AggregateCode {
     /// From how many elements of one row a batch is quicker, if the batch evaluator can compute them.
     fewest_batched: Option<usize>,
 
-    /// The set or list that the aggregate ranges over, if it is not cached while that is short.
+    /// Set if the aggregate is not cached while it has few elements.
     pub short: Option<Short>,
 
     /// The entities to aggregate over, or `None` if the aggregate ranges over a list.
@@ -171,10 +171,9 @@ impl AggregateCode {
         }
     }
 
-    /// Returns the most elements that a row can have without a charge for them.
     #[inline]
-    pub fn most_free(&self) -> usize {
-        self.short.as_ref().map_or(0, |short| short.most)
+    pub fn price(&self) -> Price {
+        Price { steps: self.steps, most_free: self.short.as_ref().map_or(0, |short| short.most) }
     }
 
     /// Returns whether the candidates are looked up in an index.
@@ -197,10 +196,8 @@ impl AggregateCode {
         let probed = self.probed(cx);
         let probed = cx.check(probed)?;
         if let Some(slots) = candidates.listed(cx.state, anchor, &probed) {
-            if slots.len() > self.most_free() {
-                let charged = Candidates::charge_listed(&mut cx.scratch.meter, slots, self.steps);
-                cx.check(charged)?;
-            }
+            let charged = self.price().charge(&mut cx.scratch.meter, slots.len(), slots.len());
+            cx.check(charged)?;
             if self.elements.only_counts {
                 return Ok(Datum::Number(slots.len() as f64));
             }
@@ -225,8 +222,14 @@ impl AggregateCode {
     ) -> Result<Datum, Failed> {
         let mut runs = Runs::default();
         let has_faulted = candidates.is_fault(&probed);
-        let found =
-            candidates.find(cx.state, anchor, probed, &mut runs, &mut cx.scratch.meter, self.steps);
+        let found = candidates.find(
+            cx.state,
+            anchor,
+            probed,
+            &mut runs,
+            &mut cx.scratch.meter,
+            self.price(),
+        );
         cx.check(found)?;
         if has_faulted && self.elements.trusts_probe && !runs.is_empty() {
             // The condition that has been left out would fault for the first candidate.

@@ -1,53 +1,86 @@
-//! Aggregates over a short set or list, which are quicker to compute than to cache.
+//! Aggregates over a short set, list or family, which are quicker to compute than to cache.
 //!
 //! An aggregate with several inputs, such as the traits that two people share, seldom meets the same
 //! ones twice, so its cache would only grow. Its few elements are free of charge, so that the work
 //! does not depend on how often an evaluator computes it.
 
-use ordain_check::tree::{Aggregate, Among, Entities, ExprKind, Local, Source};
+use ordain_check::tree::{Aggregate, Among, Entities, Expr, ExprKind, Local, ProbeTest, Source};
 use ordain_check::{FieldId, Schema};
 use ordain_world::State;
 
 use crate::interp::operand::bare;
 
 /// The most steps that the elements of a short aggregate take, which is about the time of caching it.
-const MOST_STEPS: u64 = 128;
+const MOST_STEPS: u64 = 192;
 /// The steps that an element takes beside its formulas.
 const FOLDING: u64 = 4;
 
 pub struct Short {
-    /// The variable that holds the owner of the set or list, and its index among the free variables.
-    pub owner: (Local, usize),
-    pub field: FieldId,
-    /// The most elements of a short set or list.
+    /// The variable that holds the owner of the elements, and its index among the free variables.
+    /// `None` if the owner is the entity that is looked up in an index.
+    pub owner: Option<(Local, usize)>,
+    elements: Owned,
+    /// The most elements of a short aggregate.
     pub most: usize,
+}
+
+enum Owned {
+    /// The elements of a set or list field of the owner.
+    Field(FieldId),
+    /// The entities whose link points to the owner.
+    Linking(FieldId),
 }
 
 impl Short {
     pub fn of(schema: &Schema, tree: &Aggregate) -> Option<Self> {
-        let (owner, field) = match &tree.selection.source {
-            Source::Entities(Entities {
-                among: Among::Members(owner, set), probe: None, ..
-            }) => (owner, *set),
+        let (owner, elements) = match &tree.selection.source {
+            Source::Entities(entities) => of_entities(schema, entities)?,
             Source::List(list) if let ExprKind::Field(owner, field) = &bare(list).kind => {
-                (&**owner, *field)
+                (Some(&**owner), Owned::Field(*field))
             }
-            Source::Entities(_) | Source::Link(_) | Source::List(_) | Source::Ensure(_) => {
-                return None;
-            }
+            Source::Link(_) | Source::List(_) | Source::Ensure(_) => return None,
         };
-        let local = bare(owner).local()?;
-        let owner = (local, tree.free.keys().position(|&free| free == local)?);
+        let variable = |owner| {
+            let local = bare(owner).local()?;
+            Some((local, tree.free.keys().position(|&free| free == local)?))
+        };
+        let owner = if let Some(owner) = owner { Some(variable(owner)?) } else { None };
         let is_plain = tree.per_element().chain(&tree.default).all(|part| part.cost.is_plain);
         let has_several_inputs = tree.inputs.as_ref().is_some_and(|inputs| inputs.len() > 1);
         let is_eligible =
             is_plain && has_several_inputs && tree.fold.is_reduction() && tree.runs_in_lanes();
+        let is_sparse = matches!(elements, Owned::Field(field) if schema[field].is_sparse);
         let most = (MOST_STEPS / (tree.element_steps() + FOLDING)) as usize;
-        (is_eligible && !schema[field].is_sparse).then_some(Self { owner, field, most })
+        (is_eligible && !is_sparse).then_some(Self { owner, elements, most })
     }
 
     #[inline(always)]
     pub fn holds_for(&self, state: &State, owner: u32) -> bool {
-        state.len_of(self.field, owner).is_some_and(|len| len <= self.most)
+        match self.elements {
+            Owned::Field(field) => state.len_of(field, owner).is_some_and(|len| len <= self.most),
+            Owned::Linking(link) => state.count_linking(link)(owner) <= self.most,
+        }
     }
+}
+
+/// Returns the owner of a set of entities, as [`Short::owner`] means it, and how to count them.
+fn of_entities<'t>(schema: &Schema, set: &'t Entities) -> Option<(Option<&'t Expr>, Owned)> {
+    let (owner, link) = match (&set.among, &set.probe) {
+        (Among::Members(owner, field), None) => return Some((Some(owner), Owned::Field(*field))),
+        (Among::Linked(owner, link), None) => (Some(owner), *link),
+        (Among::Descendants(owner, path), probe)
+            if path.len() == 1
+                && !schema.is_tree(owner.ty.kind()?)
+                && probe.as_ref().is_none_or(|probe| probe.value.cost.is_plain) =>
+        {
+            (Some(owner), schema[set.kind].parent?)
+        }
+        (Among::All, Some(probe))
+            if probe.test == ProbeTest::Equal && probe.value.cost.is_plain =>
+        {
+            (None, probe.field.filter(|&field| schema[field].ty.kind().is_some())?)
+        }
+        _ => return None,
+    };
+    Some((owner, Owned::Linking(link)))
 }

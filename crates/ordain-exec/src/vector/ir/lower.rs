@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use ordain_builtins::lanes::POISON;
-use ordain_builtins::{Arith, Compare, Datum};
+use ordain_builtins::{Arith, Compare, Datum, NONE, table};
 use ordain_check::tree::{Access, Expr, ExprKind, Local};
 use ordain_check::{FieldId, KindId, Type};
 use ordain_syntax::with_stack;
@@ -165,6 +165,11 @@ impl<'a> Lower<'a> {
             }
             ExprKind::Builtin(..) if let Some(search) = expr.kind.as_unrolled_search() => {
                 return self.unroll(search, &expr.ty);
+            }
+            ExprKind::Builtin(builtin, args) if std::ptr::eq(*builtin, &table::PRESENT) => {
+                let (member, none) = (self.value(&args[0]), self.graph.word(NONE));
+                let is_none = self.op(Pure::Compare(Compare::Eq), &[member, none], Class::Word);
+                (Pure::Select, vec![is_none, self.nothing_found(&expr.ty), member])
             }
             ExprKind::Builtin(builtin, args) if builtin.own_name() == Some("positive") => {
                 let (value, zero) = (self.value(&args[0]), self.number(0.0));

@@ -200,9 +200,9 @@ impl Lower<'_> {
         self.tainted(drawn, &[total])
     }
 
-    /// Returns none for an entity, and poison for any other type.
-    fn nothing_found(&mut self, ty: &Type) -> Val {
-        if ty.kind().is_some() {
+    /// Returns none for a type that has it, and poison for any other.
+    pub fn nothing_found(&mut self, ty: &Type) -> Val {
+        if ty.kind().is_some() || *ty == Type::None {
             return self.graph.word(NONE);
         }
         let (poison, word) = (self.number(f64::NAN), self.graph.word(0));

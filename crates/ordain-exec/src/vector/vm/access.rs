@@ -4,6 +4,7 @@ use ordain_builtins::Datum;
 use ordain_builtins::lanes::POISON;
 use ordain_check::FieldId;
 use ordain_check::tree::Access;
+use ordain_simd::selection;
 use ordain_world::{Column, State};
 use smallvec::SmallVec;
 
@@ -59,18 +60,19 @@ impl Machine<'_> {
             return;
         }
         if access == Access::Key {
+            let mut numbers = std::mem::take(&mut self.spare_numbers);
+            let mut words = std::mem::take(&mut self.spare_words);
             let (slots, keys) = (self.words_of(args[0], count), self.words_of(args[1], count));
-            let (slots, keys) = (slots.into_owned(), keys.into_owned());
             let keys_are_few = state.schema().key_count(field) as usize <= count;
-            return match class {
+            match class {
                 Class::Number if state.is_plain_number(field) && keys_are_few => {
-                    read_numbers(state, field, &slots, &keys, self.spare_numbers.lanes_mut())
+                    read_numbers(state, field, &slots, &keys, numbers.lanes_mut())
                 }
-                Class::Number => {
-                    read_keys(state, field, &slots, &keys, self.spare_numbers.lanes_mut())
-                }
-                Class::Word => read_keys(state, field, &slots, &keys, self.spare_words.lanes_mut()),
-            };
+                Class::Number => read_keys(state, field, &slots, &keys, numbers.lanes_mut()),
+                Class::Word => read_keys(state, field, &slots, &keys, words.lanes_mut()),
+            }
+            (self.spare_numbers, self.spare_words) = (numbers, words);
+            return;
         }
         let (slots, lists) = (self.words_of(args[0], count).into_owned(), state.column(field));
         for (lane, (out, slot)) in self.spare_numbers.lanes_mut().iter_mut().zip(slots).enumerate()
@@ -140,6 +142,14 @@ fn read_numbers(state: &State, first: FieldId, slots: &[u32], keys: &[u32], out:
     let columns = state.schema().columns_of(first).map(|column| state.column(column).numbers());
     let columns: SmallVec<[_; 32]> = columns.collect();
     let columns = &columns[..];
+    // Inside a scope over keys, a batch often reads one stretch of one column.
+    if keys.first() == keys.last()
+        && let Some(column) = keys.first().and_then(|&key| columns.get(key as usize))
+        && let Some(values) = selection::unbroken(slots).and_then(|slots| column.get(slots))
+        && selection::are_equal(keys)
+    {
+        return out[..values.len()].copy_from_slice(values);
+    }
     for ((out, &slot), &key) in out.iter_mut().zip(slots).zip(keys) {
         let value = columns.get(key as usize).and_then(|column| column.get(slot as usize));
         *out = value.copied().unwrap_or(f64::POISON);

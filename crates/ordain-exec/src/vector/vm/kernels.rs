@@ -2,11 +2,11 @@
 //! chunks without branching, and are compiled once for each instruction set.
 
 use std::hint::select_unpredictable;
-use std::ops::Range;
 
 use ordain_builtins::lanes::{Chunk, LANES, Lanes, POISON, end_chunk, taint};
 use ordain_builtins::{Arith, Compare, whole_remainder, whole_remainder_by};
 use ordain_simd::Isa;
+use ordain_simd::selection::unbroken;
 use ordain_simd::strip::bits;
 use ordain_world::{Bits, MOST_IDS};
 
@@ -117,15 +117,6 @@ pub fn gather<S: Copy, T: Lane>(
     let ((fours, rest), whole) = (out.as_chunks_mut::<4>(), slots.as_chunks::<4>().0);
     fours.iter_mut().zip(whole).for_each(|(out, slots)| *out = slots.map(read));
     rest.iter_mut().zip(&slots[4 * fours.len()..]).for_each(|(out, &slot)| *out = read(slot));
-}
-
-/// Returns `slots` as a range if they are consecutive, as the parents of sorted rows usually are.
-#[inline(always)]
-fn unbroken(slots: &[u32]) -> Option<Range<usize>> {
-    let range = *slots.first()? as usize..slots.last()?.checked_add(1)? as usize;
-    let steps = slots.iter().zip(&slots[1..]).map(|(slot, next)| next.wrapping_sub(*slot));
-    (range.len() == slots.len() && steps.fold(0, |odd, step| odd | (step ^ 1)) == 0)
-        .then_some(range)
 }
 
 /// Broadcasts each group's value to that group's lanes. `out` needs two spare chunks after the last

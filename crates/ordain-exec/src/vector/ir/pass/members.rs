@@ -11,7 +11,7 @@ use ordain_syntax::Span;
 
 use super::{Lowered, PassBuilder, PassStmt, PassWork};
 use crate::logical::{Action, Assign, Scope};
-use crate::vector::ir::graph::{Class, Val, Write};
+use crate::vector::ir::graph::{Class, Pure, Val, Write};
 
 /// The most nodes of an unrolled scope. Planning is not charged as work, so it must stay short.
 const MOST_NODES: usize = 10_000;
@@ -78,6 +78,10 @@ impl PassBuilder<'_> {
         }
         for (assign, total) in totals {
             let target = self.value(&assign.entity).map(|it| self.lower.graph.in_rows(it))?;
+            // The target is read again here, so it must not have changed.
+            if !self.read.is_disjoint(&written) {
+                return None;
+            }
             self.lower
                 .graph
                 .write(Write::AddDeferred { total, members: members.len() as u32 }, vec![target]);
@@ -102,19 +106,30 @@ impl PassBuilder<'_> {
         is_added.then_some(())
     }
 
-    /// Whether every member of the scope that is being unrolled adds to the same entity, `target`.
-    pub(super) fn is_shared_total(&self, assign: &Assign, target: Val) -> bool {
+    /// Whether every member of the scope that is being unrolled adds to the same entity.
+    pub(super) fn is_shared_total(&self, assign: &Assign) -> bool {
         let Some(totals) = self.shared.as_ref().filter(|_| self.callee.is_none()) else {
             return false;
         };
         matches!(assign.op, Some(Arith::Add | Arith::Sub))
-            && self.lower.is_present(target)
             && assign.entity.free().keys().all(|&local| local < totals.first_own)
     }
 
     /// Adds one member's copy of a statement for which [`Self::is_shared_total`] holds.
-    pub(super) fn defer(&mut self, assign: &Arc<Assign>, span: Span, mask: usize) -> Option<()> {
-        let value = self.value(&assign.value)?;
+    pub(super) fn defer(
+        &mut self,
+        assign: &Arc<Assign>,
+        target: Val,
+        span: Span,
+        mask: usize,
+    ) -> Option<()> {
+        let mut value = self.value(&assign.value)?;
+        let kind = self.lower.library.program.schema[assign.field].kind;
+        if !self.lower.is_present(target) {
+            // A row whose target is none faults here, and so sets no term aside.
+            let id = self.lower.op(Pure::Id(kind), &[target], Class::Number);
+            value = self.lower.tainted(value, &[id]);
+        }
         let may_fault = self.lower.graph.may_fault(value) && !self.checked.contains(&value);
         let terms = self.lower.graph.in_rows(value);
         let &mut Totals { member, statements: ref mut totals, .. } = self.shared.as_mut()?;

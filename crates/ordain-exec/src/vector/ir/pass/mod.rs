@@ -209,8 +209,8 @@ impl<'a> PassBuilder<'a> {
             return None;
         }
         let target = self.value(entity)?;
-        if !is_keyed && self.is_shared_total(assign, target) {
-            self.defer(assign, span, mask)?;
+        if !is_keyed && self.is_shared_total(assign) {
+            self.defer(assign, target, span, mask)?;
         } else if self.lower.is_subject(target) && self.distinct {
             if self.scattered.contains(&field) {
                 return None;

@@ -1,0 +1,180 @@
+//! Rounds payments so that the receiver gets exactly what the payer loses.
+//!
+//! Each debit of a rounded field is rounded separately, while the credits to a shared field are
+//! summed before rounding. That would create or destroy money, so an amount that is both debited
+//! and credited is rounded beforehand, in the same way for both sides.
+
+mod survey;
+
+use ordain_builtins::{Arith, Fold};
+
+use self::survey::{Found, Survey, companions, counterparts, terms_of};
+use crate::build::Builder;
+use crate::tree::{
+    Aggregate, Assign, Carrier, Expr, ExprKind, Movement, Selection, Source, Stmt, StmtKind,
+};
+use crate::{Map, Type};
+
+/// Splits a group into payments: the connected components of the graph that joins each debit to its
+/// matching credits. Each payment is a list of indexes into `group`.
+fn payments(group: &[Found]) -> Vec<Vec<usize>> {
+    let (mut is_seen, mut payments) = (vec![false; group.len()], Vec::new());
+    for first in 0..group.len() {
+        let (mut open, mut payment) = (vec![first], Vec::new());
+        while let Some(at) = open.pop() {
+            if !std::mem::replace(&mut is_seen[at], true) {
+                payment.push(at);
+                open.extend(counterparts(group, at));
+            }
+        }
+        if !payment.is_empty() {
+            payments.push(payment);
+        }
+    }
+    payments
+}
+
+/// Returns the decimal places that a payment keeps in every branch, or `None` if none of its fields
+/// is rounded. Among payers (or receivers) that run together, the most precise field counts,
+/// because the others may only be counters that track the amount.
+fn common_places(group: &[Found], payment: &[usize]) -> Option<u8> {
+    let finest = |&at: &usize| {
+        let beside = companions(group, at).map(|other| group[other].movement);
+        let alike = beside.filter(|other| other.is_debit == group[at].movement.is_debit);
+        alike.filter_map(|other| other.places).max()
+    };
+    payment.iter().filter_map(finest).min()
+}
+
+/// Returns the decimal places to which the amount of `group[at]` is rounded, or `None` to leave it
+/// unrounded. `common` is the precision of the whole payment.
+fn places_of(group: &[Found], at: usize, common: u8) -> Option<u8> {
+    match group[at].movement.places.filter(|&own| own < common) {
+        None => Some(common),
+        // This field is coarser than the payment. If it has an equally coarse counterpart, the two
+        // form their own payment. Otherwise it is only a counter, and its amount is left alone.
+        own => own.filter(|_| counterparts(group, at).any(|it| group[it].movement.places == own)),
+    }
+}
+
+impl Builder<'_> {
+    /// Rounds the amounts of the payments in a declaration's body. Returns the unmatched debits and
+    /// credits of the amounts that come from outside, as they may be matched there.
+    pub(crate) fn round_payments(
+        &mut self,
+        body: &mut [Stmt],
+        params: usize,
+        of_options: &[(Carrier, Movement)],
+    ) -> Vec<(Carrier, Movement)> {
+        let survey = Survey::of(self, body, params, of_options);
+        let (mut roundings, mut unpaired) = (Map::default(), Vec::new());
+        for (carrier, group) in &survey.groups {
+            for payment in payments(group) {
+                if let [alone] = payment[..] {
+                    unpaired.extend(carrier.map(|carrier| (carrier, group[alone].movement)));
+                } else if let Some(common) = common_places(group, &payment) {
+                    let rounding =
+                        |&at: &usize| Some((group[at].place, places_of(group, at, common)?));
+                    roundings.extend(payment.iter().filter_map(rounding));
+                }
+            }
+        }
+        let (terms, mut at) = (survey.terms, 0);
+        Stmt::walk_mut(body, &mut |stmt| {
+            at += 1;
+            match &mut stmt.kind {
+                StmtKind::Assign(assign) if let Some(&places) = roundings.get(&(at, 0)) => self
+                    .change_amount(assign, |build, amount| {
+                        build.each_rounded(amount.clone(), places)
+                    }),
+                StmtKind::Assign(assign) if let Some(&count) = terms.get(&at) => {
+                    let places = Vec::from_iter((1..=count).map(|term| roundings.get(&(at, term))));
+                    if places.iter().any(Option::is_some) {
+                        self.change_amount(assign, |build, sum| build.terms_rounded(sum, &places))
+                    }
+                }
+                StmtKind::Call(_, args) | StmtKind::Dispatch(_, args) => {
+                    self.round_values(args.iter_mut(), at, &roundings)
+                }
+                StmtKind::Spawn(spawn, _) => {
+                    let values = spawn.fields.iter_mut().map(|(_, value)| value);
+                    self.round_values(values, at, &roundings)
+                }
+                StmtKind::Assign(_)
+                | StmtKind::Let(..)
+                | StmtKind::If { .. }
+                | StmtKind::Repeat { .. }
+                | StmtKind::Scope(_)
+                | StmtKind::Destroy(_)
+                | StmtKind::Log(_)
+                | StmtKind::Emit(..)
+                | StmtKind::Command(..) => {}
+            }
+        });
+        unpaired.sort();
+        unpaired.dedup();
+        unpaired
+    }
+
+    fn round_values<'e>(
+        &mut self,
+        values: impl Iterator<Item = &'e mut Expr>,
+        statement: usize,
+        roundings: &Map<(usize, usize), u8>,
+    ) {
+        for (place, value) in values.enumerate() {
+            if let Some(&places) = roundings.get(&(statement, place)) {
+                *value = self.each_rounded(value.clone(), places);
+            }
+        }
+    }
+
+    /// Rounds a number, or each number of a list.
+    fn each_rounded(&mut self, value: Expr, places: u8) -> Expr {
+        if value.ty == Type::Number {
+            return self.rounded(value, places);
+        }
+        let (ty, span, [index, element]) =
+            (value.ty.clone(), value.span, [self.fresh(), self.fresh()]);
+        let selection = Selection {
+            element,
+            ty: Type::Number,
+            index,
+            source: Source::List(value),
+            filter: None,
+        };
+        let term = self.rounded(selection.read(span), places);
+        let map = Aggregate::new(Fold::Map, selection, vec![term], None);
+        self.node(ExprKind::Aggregate(map.into()), ty, span)
+    }
+
+    /// Rounds each term of a sum to its `places`, if it has any.
+    fn terms_rounded(&mut self, sum: &Expr, places: &[Option<&u8>]) -> Expr {
+        let mut total = None;
+        for ((term, is_subtracted), places) in terms_of(sum).into_iter().flatten().zip(places) {
+            let term = places.map_or_else(|| term.clone(), |&it| self.rounded(term.clone(), it));
+            let op = if is_subtracted { Arith::Sub } else { Arith::Add };
+            total = Some(match total {
+                Some(total) => self.operate(op, total, term, sum.span),
+                None => term,
+            });
+        }
+        total.unwrap_or_else(|| sum.clone())
+    }
+
+    fn change_amount(
+        &mut self,
+        assign: &mut Assign,
+        change: impl FnOnce(&mut Self, &Expr) -> Expr,
+    ) {
+        assign.value = match assign.value.as_sum().filter(|_| assign.op.is_none()) {
+            Some((op, [first, second])) => {
+                let (old, amount) =
+                    if assign.is_target(first) { (first, second) } else { (second, first) };
+                let amount = change(self, amount);
+                self.operate(op, old.clone(), amount, assign.value.span)
+            }
+            None => change(self, &assign.value),
+        };
+    }
+}
