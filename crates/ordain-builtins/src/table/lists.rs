@@ -81,8 +81,8 @@ pub static FOUND: Builtin = Builtin::new(
     Peek(|args, _| args[0].list().first().cloned().ok_or(Cause::ReadThroughNone)),
 );
 
-/// Unwraps a search's result, which is a list of zero or one entities. It returns none if the list
-/// is empty.
+/// Unwraps a search's result, which is a list of zero or one entities or members. It returns none if
+/// the list is empty.
 pub static FOUND_OR_NONE: Builtin = Builtin::new(
     "found",
     &[LIST],

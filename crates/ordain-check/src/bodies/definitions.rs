@@ -10,15 +10,14 @@ use ordain_syntax::ast::{self, Name};
 use super::BodyChecker;
 use super::env::{Env, Role};
 use super::methods::this_at;
+use crate::build::EventPayments;
 use crate::build::{self, Locals};
 use crate::declare::{
     Declarations, Definition, EffectForm, EffectSource, Form, FunctionSource, Super,
 };
 use crate::modifiers::Lines;
 use crate::names::homes::{CALLABLES, TESTS};
-use crate::tree::{
-    Action, Carrier, Effect, Expr, ExprKind, Extern, Function, Header, Local, Movement, Stmt, Test,
-};
+use crate::tree::{Action, Effect, Expr, ExprKind, Extern, Function, Header, Local, Stmt, Test};
 use crate::{KindId, Map, Program, Type};
 
 /// The functions and effects of a game, each checked when it is first needed.
@@ -32,8 +31,7 @@ pub struct Definitions<'a> {
     pub supers: Option<&'a Map<Span, Super>>,
     /// The types of the `let`s of the event that is being checked.
     pub let_types: Map<EcoString, Type>,
-    /// The movements of that event's options, while its statements are checked.
-    pub option_movements: Vec<(Carrier, Movement)>,
+    pub event_payments: EventPayments,
     /// The stack of declarations that are being checked. Each is used by the one before it.
     in_progress: Vec<EcoString>,
     /// How many of the declarations in progress are lines of modifiers.
@@ -315,11 +313,16 @@ impl BodyChecker<'_> {
         params: Vec<(EcoString, Type)>,
         mut body: Vec<Stmt>,
     ) -> Effect {
-        let of_options = match self.env.event_lets {
-            Some(_) => std::mem::take(&mut self.definitions.option_movements),
-            None => Vec::new(),
-        };
-        let movements = self.build().round_payments(&mut body, params.len(), &of_options);
+        // An effect that the event calls may be checked in the middle of it, and has no part in this.
+        let is_of_event = self.env.event_lets.is_some();
+        let mut event = EventPayments::default();
+        if is_of_event {
+            event = std::mem::take(&mut self.definitions.event_payments);
+        }
+        let movements = self.build().round_payments(&mut body, params.len(), &mut event);
+        if is_of_event {
+            self.definitions.event_payments = event;
+        }
         self.build().plan_stores(&mut body);
         let destroys = body.iter().any(Stmt::destroys);
         let header = self.header(name, params);

@@ -82,6 +82,7 @@ pub enum Role {
 impl Binding {
     pub fn read(&self, span: Span) -> Expr {
         if self.role == Role::Let && self.ty.is_optional_member() {
+            // The variable holds a member or none. Its type is not the enum, which never has none.
             let member = Expr::new(ExprKind::Local(self.local), Type::None, span);
             let kind = ExprKind::Builtin(&table::OPTIONAL, vec![member]);
             return Expr::new(kind, self.ty.clone(), span);

@@ -45,6 +45,18 @@ fn fixed_lottery(roll: &Effect) -> Option<FixedLottery> {
     Some(FixedLottery { kind: *kind, site: site.number()?, mean: pair[1].number()? })
 }
 
+/// Returns the event's name, placed in the option's file. A mod may have added the option.
+fn name_in_option(event: &About, option: &ast::EventOption) -> Name {
+    let is_same_file = option.name.span.file == event.name.span.file;
+    let span = if is_same_file { event.name.span } else { option.name.span };
+    Name { text: event.name.text.clone(), span }
+}
+
+fn about_option<'w>(event: &About<'w>, name: &'w Name, option: &ast::EventOption) -> About<'w> {
+    let title = eco_format!("option `{}` of {}", option.name.text, event.title);
+    About { name, title, ..event.clone() }
+}
+
 impl<'a> BodyChecker<'a> {
     fn about<'w>(&self, queue: usize, written: &'w ast::Event) -> About<'w> {
         let queue = &self.symbols.schema.events[queue];
@@ -153,20 +165,11 @@ impl<'a> BodyChecker<'a> {
             self.add_event_lets(&mut about, lets, &written.body);
         }
         let mut declared = Unique::default();
+        let with_lets = about.clone();
         let options = written.options.iter().map(|option| {
             self.symbols.is_new(self.session, &mut declared, &option.name);
-            // A mod may have added the option, in a file of its own.
-            let span = if option.name.span.file == about.name.span.file {
-                about.name.span
-            } else {
-                option.name.span
-            };
-            let name = &Name { text: about.name.text.clone(), span };
-            let about = About {
-                name,
-                title: eco_format!("option `{}` of {}", option.name.text, about.title),
-                ..about.clone()
-            };
+            let name = &name_in_option(&with_lets, option);
+            let about = about_option(&with_lets, name, option);
             EventOption {
                 name: option.name.text.clone(),
                 text: self.part(&about, "text", option.text.as_ref(), &Type::Text),
@@ -175,7 +178,7 @@ impl<'a> BodyChecker<'a> {
                 body: self.effect_about(&about, None, &option.body).into(),
             }
         });
-        let options: Vec<_> = options.collect();
+        let mut options: Vec<_> = options.collect();
 
         let title = self.part(&about, "title", written.title.as_ref(), &Type::Text);
         let lets = about.event_lets.as_deref();
@@ -187,9 +190,20 @@ impl<'a> BodyChecker<'a> {
         about.event_lets =
             lets.map(|lets| EventLets { types: Map::default(), ..lets.clone() }.into());
         let movements = options.iter().flat_map(|option| &option.body.movements);
-        self.definitions.option_movements = movements.copied().collect();
+        self.definitions.event_payments.option_movements = movements.copied().collect();
         let body = self.effect_about(&about, None, &written.body).into();
-        self.definitions.option_movements.clear();
+        self.definitions.event_payments.option_movements.clear();
+        // The options are checked again if they have turned out to be one side of a payment.
+        if !self.definitions.event_payments.places.is_empty() {
+            let unused = self.session.usage.unused_lets.len();
+            for (option, written) in options.iter_mut().zip(&written.options) {
+                let name = &name_in_option(&with_lets, written);
+                let about = about_option(&with_lets, name, written);
+                option.body = self.effect_about(&about, None, &written.body).into();
+            }
+            self.session.usage.unused_lets.truncate(unused);
+            self.definitions.event_payments.places.clear();
+        }
         self.definitions.let_types.clear();
         let is_eligible =
             self.function(self.symbols.names.events.get(&written.name.text)?.1, written.name.span)?;

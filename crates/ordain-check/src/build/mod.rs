@@ -13,6 +13,7 @@ mod tolerance;
 
 pub use chain::Run;
 pub(crate) use locals::Locals;
+pub(crate) use payments::EventPayments;
 
 use std::sync::Arc;
 

@@ -85,9 +85,12 @@ impl Builder<'_> {
         ty: Type,
         span: Span,
     ) -> Expr {
+        /// A longer list is searched, as each look-up has a node for each element.
+        const MOST_INDEXED: usize = 256;
         if let ("index", [list, member]) = (builtin.name, &args[..])
             && list.ty.element() == Some(&member.ty)
             && let (Some(list), &Type::Enum(id)) = (list.constant(), &member.ty)
+            && list.list().len() <= MOST_INDEXED
         {
             return self.index_of_member(
                 list.list(),
@@ -137,12 +140,11 @@ impl Builder<'_> {
 
     /// Builds `index` of an enum member in a constant list as one look-up. The enum has `count` members.
     fn index_of_member(&mut self, list: &[Datum], subject: Expr, count: usize, span: Span) -> Expr {
-        let mut indexes = vec![-1.0; count];
+        let mut arm_of = vec![0; count];
         for (index, member) in list.iter().enumerate().rev() {
-            indexes[member.word() as usize] = index as f64;
+            arm_of[member.word() as usize] = 1 + index as u32;
         }
-        let arms = indexes.into_iter().map(|index| build::number(index, span)).collect();
-        let arm_of = (0..count as u32).collect();
+        let arms = (-1..list.len() as i32).map(|index| build::number(index.into(), span)).collect();
         self.switch(Switch { subject, arm_of, arm_of_none: None, arms }, Type::Number, span)
     }
 

@@ -377,6 +377,12 @@ impl Expr {
         })
     }
 
+    /// Makes explanations show `written`, which has the same value but is slower to compute.
+    pub(crate) fn explained_as(mut self, written: Self) -> Self {
+        self.origin = Some(Arc::new(Origin { kind: written.kind, depth: 1 }));
+        self
+    }
+
     /// Returns the value of a literal, or of a list of literals.
     pub fn constant(&self) -> Option<Datum> {
         match &self.kind {

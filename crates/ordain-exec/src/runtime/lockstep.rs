@@ -8,7 +8,7 @@ use ordain_check::tree::Command;
 use ordain_syntax::{Span, with_stack};
 use smallvec::SmallVec;
 
-use super::transfer::Payment;
+use super::transfer::Transfer;
 use super::{Runner, Stop, operand};
 use crate::frame::{Failures, Frame, Vector};
 use crate::interp::{Regions, Scratch, overwrite};
@@ -296,13 +296,13 @@ impl Runner<'_> {
         let mut sound = SmallVec::<[_; FEW_ROWS]>::new();
         for row in few.rows() {
             cx.scratch.select(few.regions, Some(row));
-            match Payment::evaluate(&mut cx, args)? {
-                Ok(payment) => sound.push((row, payment)),
+            match Transfer::evaluate(&mut cx, args)? {
+                Ok(transfer) => sound.push((row, transfer)),
                 Err(cause) => failures.note(row, 1, cause),
             }
         }
-        for &(row, payment) in &sound {
-            if let Err(cause) = self.pay(fields, payment) {
+        for &(row, transfer) in &sound {
+            if let Err(cause) = self.pay(fields, transfer) {
                 failures.note(row, 1, cause);
             }
         }

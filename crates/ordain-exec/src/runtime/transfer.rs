@@ -14,7 +14,7 @@ use crate::physical::{Block, Eval};
 
 /// One row's arguments of [`Command::Transfer`](ordain_check::tree::Command::Transfer).
 #[derive(Clone, Copy)]
-pub struct Payment {
+pub struct Transfer {
     amount: f64,
     /// The source and the target.
     sides: [Side; 2],
@@ -29,14 +29,21 @@ struct Side {
     high: f64,
 }
 
-impl Payment {
+/// Returns the entity, the key and the two bounds of each side. They follow the amount in `args`.
+#[inline(always)]
+fn sides_of<T>(args: &[T]) -> [&[T; 4]; 2] {
+    let sides = args[1..].as_chunks().0;
+    [&sides[0], &sides[1]]
+}
+
+impl Transfer {
     /// Computes the arguments for the current row. All are computed even after a fault, as in a frame.
     #[inline(always)]
     pub fn evaluate(cx: &mut Cx, args: &[Eval]) -> Result<Result<Self, Cause>, Limit> {
         let mut fault = None;
         let amount = operand(cx, &args[0], &mut fault)?;
         let mut sides = [Side { slot: NONE, key: 0, low: 0.0, high: 0.0 }; 2];
-        for (side, [slot, key, low, high]) in sides.iter_mut().zip(args[1..].as_chunks().0) {
+        for (side, [slot, key, low, high]) in sides.iter_mut().zip(sides_of(args)) {
             side.slot = operand(cx, slot, &mut fault)?;
             side.key = operand(cx, key, &mut fault)?;
             side.low = operand(cx, low, &mut fault)?;
@@ -84,7 +91,7 @@ impl Payment {
         Ok(())
     }
 
-    /// Returns a function that reads a row's payment from the arguments of a whole frame. An argument
+    /// Returns a function that reads a row's transfer from the arguments of a whole frame. An argument
     /// with only one value has it in every row.
     #[inline(always)]
     fn reader(args: &[Vector]) -> impl Fn(usize) -> Self + Copy {
@@ -93,9 +100,9 @@ impl Payment {
             values[row.min(values.len() - 1)]
         }
         let amounts = args[0].numbers();
-        let [from, to] = [&args[1..5], &args[5..9]].map(|side| {
-            let (slots, keys) = (side[0].words(), side[1].words());
-            let (lows, highs) = (side[2].numbers(), side[3].numbers());
+        let [from, to] = sides_of(args).map(|[slots, keys, lows, highs]| {
+            let (slots, keys) = (slots.words(), keys.words());
+            let (lows, highs) = (lows.numbers(), highs.numbers());
             move |row| Side {
                 slot: at(slots, row),
                 key: at(keys, row),
@@ -156,7 +163,7 @@ impl Account {
 }
 
 impl Runner<'_> {
-    /// Makes the payments of a frame, in the order of its rows.
+    /// Makes the transfers of a frame, in the order of its rows.
     pub(super) fn transfer(
         &mut self,
         block: &Block,
@@ -175,27 +182,29 @@ impl Runner<'_> {
         }
         let mut failures = std::mem::take(&mut evaluated.failures);
         let rows = (0..frame.len()).filter(|&row| evaluated.is_sound(row));
-        let payment = Payment::reader(&evaluated.values);
-        let before = self.before_stores(self.watched_cells(fields, rows.clone().map(payment)))?;
+        let transfer = Transfer::reader(&evaluated.values);
+        let before = self.before_stores(self.watched_cells(fields, rows.clone().map(transfer)))?;
         let (isa, schema) = (self.session.options.isa, self.state.schema());
         let constraints = fields.map(|field| schema[field].constraint);
-        let keys = [2, 6].map(|at| evaluated.values[at].words());
-        let sides = [(fields[0], keys[0]), (fields[1], keys[1])];
+        let keys = sides_of(&evaluated.values).map(|[_, keys, ..]| keys);
+        let sides = [0, 1].map(|side| (fields[side], keys[side].words()));
         let is_done = ops::with_cells(&mut self.writer(), sides, frame.len(), |cells| {
             isa.run(
                 #[inline(always)]
                 || {
                     for row in rows.clone() {
-                        if let Err(cause) = payment(row).make(constraints, &cells) {
+                        if let Err(cause) = transfer(row).make(constraints, &cells) {
                             failures.note(row, 1, cause);
                         }
                     }
                 },
             )
         });
-        for row in rows.take_while(|_| !is_done) {
-            if let Err(cause) = self.pay(fields, payment(row)) {
-                failures.note(row, 1, cause);
+        if !is_done {
+            for row in rows {
+                if let Err(cause) = self.pay(fields, transfer(row)) {
+                    failures.note(row, 1, cause);
+                }
             }
         }
         self.report(block, span, frame, failures);
@@ -210,12 +219,12 @@ impl Runner<'_> {
         fields: [FieldId; 2],
         args: &[Eval],
     ) -> Result<(), Stop> {
-        let payment = Payment::evaluate(&mut self.cx(), args)?;
-        let Some(payment) = self.attempt(block, span, payment)? else { return Ok(()) };
-        let before = self.before_stores(self.watched_cells(fields, [payment]))?;
-        let paid = self.pay(fields, payment);
+        let transfer = Transfer::evaluate(&mut self.cx(), args)?;
+        let Some(transfer) = self.attempt(block, span, transfer)? else { return Ok(()) };
+        let before = self.before_stores(self.watched_cells(fields, [transfer]))?;
+        let paid = self.pay(fields, transfer);
         self.attempt(block, span, paid)?;
-        for (field, side) in fields.into_iter().zip(payment.sides) {
+        for (field, side) in fields.into_iter().zip(transfer.sides) {
             if let Some(column) = self.state.schema().column_at(field, side.key) {
                 self.session.scratch.memo.note_written(column);
             }
@@ -223,19 +232,19 @@ impl Runner<'_> {
         if before.is_empty() { Ok(()) } else { self.after_stores(block, span, before) }
     }
 
-    /// Returns the cells of watched fields that the payments may change.
+    /// Returns the cells of watched fields that the transfers may change.
     #[inline(always)]
     fn watched_cells(
         &self,
         fields: [FieldId; 2],
-        payments: impl IntoIterator<Item = Payment>,
+        transfers: impl IntoIterator<Item = Transfer>,
     ) -> Targets {
         let mut targets = Targets::default();
         if !fields.iter().any(|&field| self.state.schema()[field].is_watched) {
             return targets;
         }
-        for payment in payments {
-            for &(column, slot) in self.cells(fields, payment).iter().flatten() {
+        for transfer in transfers {
+            for &(column, slot) in self.cells(fields, transfer).iter().flatten() {
                 self.add_target(&mut targets, column, slot, &Default::default());
             }
         }
@@ -244,8 +253,8 @@ impl Runner<'_> {
 
     /// Returns the column and the slot of each side, or `None` if an entity or a key is empty.
     #[inline(always)]
-    fn cells(&self, fields: [FieldId; 2], payment: Payment) -> Option<[(FieldId, u32); 2]> {
-        let (schema, [from, to]) = (self.state.schema(), payment.sides);
+    fn cells(&self, fields: [FieldId; 2], transfer: Transfer) -> Option<[(FieldId, u32); 2]> {
+        let (schema, [from, to]) = (self.state.schema(), transfer.sides);
         if from.slot == NONE || to.slot == NONE {
             return None;
         }
@@ -256,8 +265,8 @@ impl Runner<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn pay(&mut self, fields: [FieldId; 2], payment: Payment) -> Result<(), Cause> {
-        let Some([from, to]) = self.cells(fields, payment) else {
+    pub(super) fn pay(&mut self, fields: [FieldId; 2], transfer: Transfer) -> Result<(), Cause> {
+        let Some([from, to]) = self.cells(fields, transfer) else {
             return Err(Cause::WriteThroughNone);
         };
         let state = &mut *self.state;
@@ -265,7 +274,7 @@ impl Runner<'_> {
         let balances =
             [from, to].map(|(column, slot)| state.column(column).numbers()[slot as usize]);
         if from != to
-            && let Some([paid, received]) = payment.settle(constraints, balances)?
+            && let Some([paid, received]) = transfer.settle(constraints, balances)?
         {
             state.set_number(from.0, from.1, paid);
             state.set_number(to.0, to.1, received);

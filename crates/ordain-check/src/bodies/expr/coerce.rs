@@ -184,11 +184,13 @@ impl BodyChecker<'_> {
     pub fn found(&mut self, expr: Expr) -> Expr {
         let Type::Maybe(inner) = &expr.ty else { return expr };
         let (ty, span) = (Type::clone(inner), expr.span);
-        match expr.args_of(&table::OPTIONAL) {
+        let member = expr.args_of(&table::OPTIONAL).map(<[_]>::to_vec);
+        let found = self.build().builtin(&table::FOUND, vec![expr], ty.clone(), span);
+        match member {
             Some(member) => {
-                self.build().builtin(&table::PRESENT, member.to_vec(), ty, span).marked(expr.mark)
+                self.build().builtin(&table::PRESENT, member, ty, span).explained_as(found)
             }
-            None => self.build().builtin(&table::FOUND, vec![expr], ty, span),
+            None => found,
         }
     }
 

@@ -119,12 +119,12 @@ impl BodyChecker<'_> {
 
     /// Tests whether a search has found anything.
     fn compare_with_none(&mut self, op: Compare, search: Expr, span: Span) -> Expr {
-        let (nothing, search) = match search.args_of(&table::OPTIONAL) {
-            Some(member) => (Datum::Word(NONE), member[0].clone()),
-            None => (Datum::List(Default::default()), search),
-        };
-        let nothing = build::literal(nothing, search.ty.clone(), span);
-        self.build().compare(op, nothing, search, span)
+        let member = search.args_of(&table::OPTIONAL).map(|args| args[0].clone());
+        let nothing = build::literal(Datum::List(Default::default()), search.ty.clone(), span);
+        let of_lists = self.build().compare(op, nothing, search, span);
+        let Some(member) = member else { return of_lists };
+        let none = build::literal(Datum::Word(NONE), Type::None, span);
+        self.build().compare(op, none, member, span).explained_as(of_lists)
     }
 
     fn ordering(&mut self, op: Compare, left: Expr, right: &ast::Expr, span: Span) -> Expr {

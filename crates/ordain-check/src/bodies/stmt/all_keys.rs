@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use ordain_builtins::{Arith, Compare, Datum, Fold, table};
+use ordain_syntax::with_stack;
 
 use crate::bodies::BodyChecker;
 use crate::tree::{
@@ -146,12 +147,15 @@ impl BodyChecker<'_> {
             return None;
         };
         let is_small = count.saturating_mul(term.cost.size) <= MOST_NODES;
+        if !term.cost.in_lanes || !is_small || elements.list().len() != count as usize {
+            return None;
+        }
         // An aggregate that is the same for all elements would no longer be computed only once.
-        let mut is_own = term.cost.in_lanes && is_small;
+        let mut has_shared_total = false;
         term.walk(&mut |part| {
-            is_own = is_own && (part.cost.remembered == 0 || part.free().contains_key(element));
+            has_shared_total |= part.cost.remembered > 0 && !part.free().contains_key(element);
         });
-        if !is_own || elements.list().len() != count as usize {
+        if has_shared_total {
             return None;
         }
         let mut build = self.build();
@@ -166,20 +170,24 @@ impl BodyChecker<'_> {
         Some(build.node(items, list.ty.clone(), span))
     }
 
-    /// Returns the keyed field or stat whose bare name `value` is.
-    fn whole_keyed(&self, value: &Expr) -> Option<Arc<Keyed>> {
+    /// Returns a keyed field or stat whose bare name gives `value`, and whose keys are not those of `own`.
+    fn with_other_keys(&self, value: &Expr, own: &Keyed) -> Option<Arc<Keyed>> {
         let schema = &self.symbols.schema;
-        match &value.kind {
-            ExprKind::Access(Access::AllKeys, first, _) => schema[*first].keyed.clone(),
-            ExprKind::Let(_, body) => self.whole_keyed(body),
+        let within = |part| with_stack(|| self.with_other_keys(part, own));
+        let keyed = match &value.kind {
+            ExprKind::Access(Access::AllKeys, first, _) => &schema[*first].keyed,
+            ExprKind::Let(_, body) => return within(body),
+            ExprKind::If(parts) => return parts[1..].iter().find_map(within),
+            ExprKind::Switch(switch) => return switch.arms.iter().find_map(within),
             // A bare stat has become a list of readings, which all have its span.
             ExprKind::List(items) => {
                 let first = items.exprs.first().filter(|first| first.span == value.span)?;
                 let ExprKind::Call(function, _) = &first.kind else { return None };
-                schema.fields.iter().find(|it| it.stat == Some(function.index))?.keyed.clone()
+                &schema.fields.iter().find(|it| it.stat == Some(function.index))?.keyed
             }
-            _ => None,
-        }
+            _ => return None,
+        };
+        keyed.clone().filter(|keyed| keyed.domain != own.domain)
     }
 
     /// Makes `value`, if it is a list, have one element for each key. `omitted` builds the element
@@ -193,7 +201,7 @@ impl BodyChecker<'_> {
     ) -> Option<Expr> {
         let (ty, span) = (value.ty.clone(), value.span);
         let Some(element) = ty.element() else { return Some(value) };
-        if let Some(other) = self.whole_keyed(&value).filter(|it| it.domain != keyed.domain) {
+        if let Some(other) = self.with_other_keys(&value, keyed) {
             let [own, others] = [keyed, &other].map(|it| it.domain.name(&self.symbols.schema));
             let message =
                 format!("`{}` is keyed by `{own}`, but `{}` by `{others}`", keyed.name, other.name);

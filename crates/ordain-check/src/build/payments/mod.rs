@@ -6,6 +6,8 @@
 
 mod survey;
 
+use std::collections::BTreeMap;
+
 use ordain_builtins::{Arith, Fold};
 
 use self::survey::{Found, Survey, companions, counterparts, terms_of};
@@ -14,6 +16,15 @@ use crate::tree::{
     Aggregate, Assign, Carrier, Expr, ExprKind, Movement, Selection, Source, Stmt, StmtKind,
 };
 use crate::{Map, Type};
+
+/// The payments between an event's statements and its options, which share its `let`s.
+#[derive(Default)]
+pub struct EventPayments {
+    /// The debits and credits of the options that have no counterpart in their own option.
+    pub option_movements: Vec<(Carrier, Movement)>,
+    /// The decimal places for those that have one among the statements.
+    pub places: BTreeMap<(Carrier, Movement), u8>,
+}
 
 /// Splits a group into payments: the connected components of the graph that joins each debit to its
 /// matching credits. Each payment is a list of indexes into `group`.
@@ -64,20 +75,26 @@ impl Builder<'_> {
         &mut self,
         body: &mut [Stmt],
         params: usize,
-        of_options: &[(Carrier, Movement)],
+        event: &mut EventPayments,
     ) -> Vec<(Carrier, Movement)> {
-        let survey = Survey::of(self, body, params, of_options);
+        let survey = Survey::of(self, body, params, &event.option_movements);
         let (mut roundings, mut unpaired) = (Map::default(), Vec::new());
         for (carrier, group) in &survey.groups {
             for payment in payments(group) {
                 if let [alone] = payment[..] {
-                    unpaired.extend(carrier.map(|carrier| (carrier, group[alone].movement)));
+                    let outside = carrier.map(|carrier| (carrier, group[alone].movement));
+                    let places = outside.and_then(|outside| event.places.get(&outside));
+                    roundings.extend(places.map(|&places| (group[alone].place, places)));
+                    unpaired.extend(outside);
                 } else if let Some(common) = common_places(group, &payment) {
                     let rounding =
                         |&at: &usize| Some((group[at].place, places_of(group, at, common)?));
                     roundings.extend(payment.iter().filter_map(rounding));
                 }
             }
+        }
+        for (movement, place) in survey.option_places {
+            event.places.extend(roundings.get(&place).map(|&places| (movement, places)));
         }
         let (terms, mut at) = (survey.terms, 0);
         Stmt::walk_mut(body, &mut |stmt| {

@@ -36,10 +36,12 @@ pub struct Found {
 }
 
 impl Found {
-    /// Whether `self` and `other` are in different arms of one `if`, so that no row runs both.
+    /// Whether no row runs both `self` and `other`. That is so in different arms of one `if`. It is
+    /// also so for two movements of one call's argument, or the effect would have paired them itself.
     fn excludes(&self, other: &Self) -> bool {
         let first_difference = self.arms.iter().zip(other.arms.iter()).find(|(a, b)| a != b);
         first_difference.is_some_and(|(a, b)| a.0 == b.0)
+            || self.place == other.place && self.movement != other.movement
     }
 }
 
@@ -63,7 +65,9 @@ pub struct Survey<'s> {
     statements: usize,
     params: usize,
     /// What the options do with the `let`s, if the declaration is an event's statements.
-    of_options: &'s [(Carrier, Movement)],
+    option_movements: &'s [(Carrier, Movement)],
+    /// The place that stands for each of those in `groups`.
+    pub option_places: Vec<((Carrier, Movement), (usize, usize))>,
     pub groups: Vec<(Option<Carrier>, Vec<Found>)>,
     /// The number of terms of each statement whose amount is a sum.
     pub terms: Map<usize, usize>,
@@ -101,14 +105,15 @@ impl<'s> Survey<'s> {
         build: &'s Builder,
         body: &[Stmt],
         params: usize,
-        of_options: &'s [(Carrier, Movement)],
+        option_movements: &'s [(Carrier, Movement)],
     ) -> Self {
         let mut survey = Self {
             schema: build.schema,
             locals: build.locals,
             statements: 0,
             params,
-            of_options,
+            option_movements,
+            option_places: Vec::new(),
             terms: Map::default(),
             groups: Vec::new(),
             by_amount: Map::default(),
@@ -175,20 +180,26 @@ impl<'s> Survey<'s> {
                         self.add(term, scope, Found { is_term: true, ..found(index, movement) });
                     }
                 }
-                for &(carrier, movement) in self.of_options {
+                for (index, &(carrier, movement)) in (1..).zip(self.option_movements) {
                     if carrier == Carrier::EventLet(assign.field) {
-                        self.add(&assign.value, scope, found(0, movement));
+                        // Only one option is taken, so each counts as an arm.
+                        let arms = arms.iter().copied().chain([(at, index)]).collect();
+                        self.add(&assign.value, scope, Found { arms, ..found(index, movement) });
+                        self.option_places.push(((carrier, movement), (at, index)));
                     }
                 }
                 self.end_readers(assign, scope, arms);
             }
             StmtKind::Call(effect, args) => {
-                for (param, movement) in of_params(&effect.movements, args) {
+                for (param, movement) in movements_of_arguments(&effect.movements, args) {
                     self.add(&args[param], scope, found(param, movement));
                 }
             }
-            StmtKind::Dispatch(dispatch, args) if !matches!(**dispatch, Dispatch::Pick(..)) => {
-                let all = dispatch.effects().flat_map(|effect| of_params(&effect.movements, args));
+            // An action is left out, as its offer must be tested with the argument as it is.
+            StmtKind::Dispatch(dispatch, args) if let Dispatch::Item { .. } = **dispatch => {
+                let all = dispatch
+                    .effects()
+                    .flat_map(|effect| movements_of_arguments(&effect.movements, args));
                 for (param, movement) in BTreeSet::from_iter(all) {
                     self.add(&args[param], scope, found(param, movement));
                 }
@@ -214,25 +225,25 @@ impl<'s> Survey<'s> {
         }
     }
 
-    /// Drops the terms of each sum, unless the sum has no counterpart and each of its terms has one.
-    /// Rounding only some terms of a sum that is no payment would round it twice.
+    /// Keeps the terms of a sum only if the sum as a whole has no counterpart, and each term is the
+    /// whole amount of one. Any other sum is a single amount, which its store rounds once.
     fn keep_split_payments(&mut self) {
-        let mut matched = Map::<usize, usize>::default();
-        let mut are_whole = BTreeSet::new();
+        let mut paired_terms = Map::<usize, usize>::default();
+        let mut paired_wholes = BTreeSet::new();
         for (_, group) in &self.groups {
             for (at, found) in group.iter().enumerate() {
-                let statement = found.place.0;
-                if counterparts(group, at).all(|other| group[other].place.0 == statement) {
+                if counterparts(group, at).all(|other| group[other].is_term) {
                     continue;
                 } else if found.is_term {
-                    *matched.entry(statement).or_default() += 1;
+                    *paired_terms.entry(found.place.0).or_default() += 1;
                 } else {
-                    are_whole.insert(statement);
+                    paired_wholes.insert(found.place.0);
                 }
             }
         }
         let is_split = |statement| {
-            !are_whole.contains(&statement) && matched.get(&statement) == self.terms.get(&statement)
+            !paired_wholes.contains(&statement)
+                && paired_terms.get(&statement) == self.terms.get(&statement)
         };
         for (_, group) in &mut self.groups {
             group.retain(|found| !found.is_term || is_split(found.place.0));
@@ -321,7 +332,7 @@ impl<'s> Survey<'s> {
 }
 
 /// Returns the movements of an effect's parameters, each with the index of its argument.
-fn of_params(
+fn movements_of_arguments(
     movements: &[(Carrier, Movement)],
     args: &[Expr],
 ) -> impl Iterator<Item = (usize, Movement)> {
@@ -332,7 +343,7 @@ fn of_params(
 }
 
 /// Returns the terms of a sum from left to right, each with `true` if it is subtracted. Returns `None`
-/// for anything else, and for a sum with a literal, whose like elsewhere may be a coincidence.
+/// for anything else. A sum with a literal gives `None` too, as equal literals are often unrelated.
 pub fn terms_of(amount: &Expr) -> Option<Vec<(&Expr, bool)>> {
     let (mut open, mut terms) = (vec![(amount, false)], Vec::new());
     while let Some((part, is_subtracted)) = open.pop() {

@@ -14,30 +14,34 @@ use crate::interp::operand::AnyOperand;
 use crate::interp::results::{Input, Inputs};
 use crate::interp::{Cx, Failed};
 use crate::logical::Way;
+use crate::logical::work::SCATTERED_READ;
 
 impl AggregateCode {
     /// Returns the result of [`Self::compute`], from the memo if possible.
     #[inline]
     pub(super) fn remembered(&self, cx: &mut Cx) -> Result<Datum, Failed> {
-        if self.short.as_ref().is_some_and(|short| self.is_short(cx, short)) {
-            return self.afresh(cx);
-        }
+        let short_len = self.short.as_ref().and_then(|short| self.short_len(cx, short));
         match (cx.scratch.memo.retention, &self.inputs) {
-            (Retention::Statement, Some(inputs)) => self.for_statement(cx, inputs),
-            (Retention::UntilWritten, Some(inputs)) => self.until_written(cx, inputs),
-            (Retention::Nothing, _) | (_, None) => self.afresh(cx),
+            (Retention::Statement, Some(inputs)) if short_len.is_none() => {
+                self.for_statement(cx, inputs)
+            }
+            (Retention::UntilWritten, Some(inputs)) => {
+                let free_steps = short_len.unwrap_or(0) as u64 * (self.steps + SCATTERED_READ);
+                self.until_written(cx, inputs, free_steps)
+            }
+            (Retention::Statement | Retention::Nothing, _) | (_, None) => self.afresh(cx),
         }
     }
 
-    /// Returns whether the current row has so few elements that its result is not cached.
+    /// Returns the number of the current row's elements, if they are few enough to be free.
     #[inline]
-    fn is_short(&self, cx: &mut Cx, short: &Short) -> bool {
+    fn short_len(&self, cx: &mut Cx, short: &Short) -> Option<usize> {
         let owner = match (short.owner, &self.probe) {
-            (Some((local, _)), _) => Some(cx.scratch.local(local).word()),
-            (None, Some(AnyOperand::Word(probe))) => probe.get(cx).ok(),
-            (None, _) => None,
+            (Some((local, _)), _) => cx.scratch.local(local).word(),
+            (None, Some(AnyOperand::Word(probe))) => probe.get(cx).ok()?,
+            (None, _) => return None,
         };
-        owner.is_some_and(|owner| short.holds_for(cx.state, owner))
+        short.len(cx.state, owner)
     }
 
     fn for_statement(&self, cx: &mut Cx, inputs: &[AnyOperand]) -> Result<Datum, Failed> {
@@ -67,10 +71,10 @@ impl AggregateCode {
         };
         let owners = short.owner.map(|(_, at)| variables[at].words());
         let (few, many): (Vec<_>, Vec<_>) = (0..len as u32).partition(|&row| match owners {
-            Some(owners) => short.holds_for(cx.state, owners[row as usize]),
+            Some(owners) => short.len(cx.state, owners[row as usize]).is_some(),
             None => {
                 self.load(cx, &variables, row as usize);
-                self.is_short(cx, short)
+                self.short_len(cx, short).is_some()
             }
         });
         if few.is_empty() {
@@ -187,7 +191,13 @@ impl AggregateCode {
         cx.options.batches(2 * rows) && !is_long_scan
     }
 
-    fn until_written(&self, cx: &mut Cx, inputs: &[AnyOperand]) -> Result<Datum, Failed> {
+    /// `free_steps` is the work that computing the result takes without being charged.
+    fn until_written(
+        &self,
+        cx: &mut Cx,
+        inputs: &[AnyOperand],
+        free_steps: u64,
+    ) -> Result<Datum, Failed> {
         let id = self.id;
         let mut key = None;
         if cx.scratch.memo.may_keep(id)
@@ -200,7 +210,7 @@ impl AggregateCode {
         }
         let before = cx.scratch.meter.left();
         let result = self.afresh(cx);
-        if !self.is_costly(cx, before) {
+        if !self.is_costly(cx, before.saturating_add(free_steps)) {
             return result;
         }
         let outcome = result.map_err(|failed| cx.cause(failed));

@@ -54,12 +54,14 @@ impl Short {
         (is_eligible && !is_sparse).then_some(Self { owner, elements, most })
     }
 
+    /// Returns the number of the owner's elements, if that is short.
     #[inline(always)]
-    pub fn holds_for(&self, state: &State, owner: u32) -> bool {
-        match self.elements {
-            Owned::Field(field) => state.len_of(field, owner).is_some_and(|len| len <= self.most),
-            Owned::Linking(link) => state.count_linking(link)(owner) <= self.most,
-        }
+    pub fn len(&self, state: &State, owner: u32) -> Option<usize> {
+        let len = match self.elements {
+            Owned::Field(field) => state.len_of(field, owner)?,
+            Owned::Linking(link) => state.count_linking(link)(owner),
+        };
+        (len <= self.most).then_some(len)
     }
 }
 

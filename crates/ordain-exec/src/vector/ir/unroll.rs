@@ -200,7 +200,7 @@ impl Lower<'_> {
         self.tainted(drawn, &[total])
     }
 
-    /// Returns none for a type that has it, and poison for any other.
+    /// Returns none for an entity, and for `Type::None`, which here is a member or none. Otherwise poison.
     pub fn nothing_found(&mut self, ty: &Type) -> Val {
         if ty.kind().is_some() || *ty == Type::None {
             return self.graph.word(NONE);
