@@ -9,7 +9,9 @@ mod sharing;
 mod unused;
 
 pub use allowed::Allowed;
-pub use noticed::{conflict, feedback, hidden_let, missing_key};
+pub use noticed::{
+    conflict, feedback, hidden_let, missing_key, percent_of_itself, self_comparison,
+};
 pub use unused::{unused, unused_declarations};
 
 use std::sync::Arc;
@@ -28,10 +30,14 @@ const WEIGHTLESS: &str = "weightless-options";
 const FEEDBACK: &str = "modifier-feedback";
 const CONFLICT: &str = "mod-conflict";
 const HIDDEN_LET: &str = "hidden-let";
+const SELF_COMPARISON: &str = "self-comparison";
+const PERCENT_OF_ITSELF: &str = "percent-of-itself";
 const UNUSED: &str = "unused";
 pub const UNKNOWN_KEY: &str = "unknown-key";
 
-const CODES: [&str; 11] = [
+const CODES: [&str; 13] = [
+    SELF_COMPARISON,
+    PERCENT_OF_ITSELF,
     HIDDEN_LET,
     FEEDBACK,
     WEIGHTLESS,

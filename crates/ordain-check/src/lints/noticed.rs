@@ -1,10 +1,13 @@
 //! Warnings that need no tree walk of their own, as other passes find their causes.
 
 use ecow::EcoString;
+use ordain_builtins::{Arith, display_number};
 use ordain_syntax::Span;
 
-use super::{CONFLICT, Context, FEEDBACK, MISSING_KEY, WEIGHTLESS};
-use crate::tree::{Event, EventOption, Expr};
+use super::{
+    CONFLICT, Context, FEEDBACK, MISSING_KEY, PERCENT_OF_ITSELF, SELF_COMPARISON, WEIGHTLESS,
+};
+use crate::tree::{Event, EventOption, Expr, ExprKind};
 use crate::{FieldId, KindId, Override};
 
 pub fn weightless(context: &mut Context, event: &Event) {
@@ -78,4 +81,31 @@ pub fn hidden_let(context: &mut Context, name: &str, span: Span, declared: Span)
         report.related(declared, "the `let` is here");
         report.hint("to use the `let`, give it a name of its own");
     });
+}
+
+/// Warns of `at == at`, where one side was meant to be a field of an outer entity.
+pub fn self_comparison(context: &mut Context, [a, b]: [&Expr; 2], span: Span) {
+    if matches!(a.kind, ExprKind::Field(..)) && a.is_same_path(b) {
+        let message = "this compares a field with itself".into();
+        context.warn(span, SELF_COMPARISON, message, |report| {
+            report.hint(
+                "a bare name belongs to the innermost entity that has it; name the outer one with \
+                 `as me`, and write `me.field`",
+            );
+        });
+    }
+}
+
+/// Warns of `men -= men * 10%`, in which the whole product is the percentage.
+pub fn percent_of_itself(context: &mut Context, target: &Expr, percent: &Expr) {
+    let product = percent.clone().unrounded();
+    if let ExprKind::Arith(Arith::Mul, pair) = &product.kind
+        && let Some(share) = pair[1].number().filter(|_| pair[0].is_same_path(target))
+    {
+        let message =
+            "`%` applies to this whole product, and the result is a share of the field".into();
+        context.warn(percent.span, PERCENT_OF_ITSELF, message, |report| {
+            report.hint(format!("write just `{}%`", display_number(share)));
+        });
+    }
 }

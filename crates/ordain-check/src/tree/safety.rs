@@ -20,9 +20,10 @@ struct Known {
 const ANYTHING: Known = Known { magnitude: f64::MAX, is_entity: false };
 
 impl Expr {
-    /// Whether this is sure not to fault if `element` holds an entity.
-    pub(crate) fn cannot_fault(&self, schema: &Schema, element: Local) -> bool {
-        let mut variables = Map::from_iter([(element, Known { is_entity: true, ..ANYTHING })]);
+    /// Whether this is sure not to fault if each of `entities` holds an entity.
+    pub(crate) fn cannot_fault(&self, schema: &Schema, entities: &[Local]) -> bool {
+        let entity = Known { is_entity: true, ..ANYTHING };
+        let mut variables = Map::from_iter(entities.iter().map(|&local| (local, entity)));
         self.cost.unfolded <= MOST_NODES && known(self, schema, &mut variables).is_some()
     }
 }

@@ -1,5 +1,9 @@
 //! Brings together the rows that have the same small key.
 
+use ordain_world::MOST_IDS;
+
+use super::Mask;
+
 /// Returns `items` stably sorted by their keys, which are below `count`.
 pub fn sorted_by_key<T: Copy>(items: &[T], key: impl Fn(&T) -> usize, count: usize) -> Vec<T> {
     let mut sorted = items.to_vec();
@@ -16,4 +20,19 @@ pub fn sorted_by_key<T: Copy>(items: &[T], key: impl Fn(&T) -> usize, count: usi
         *place += 1;
     }
     sorted
+}
+
+/// Sorts `slots`, and removes repeats and empty links.
+pub fn sort_distinct(slots: &mut Vec<u32>) {
+    /// Passing this many bits of a bitmap takes as long as sorting one slot.
+    const BITS_PER_SLOT: usize = 256;
+    slots.retain(|&slot| slot < MOST_IDS);
+    let end = slots.iter().max().map_or(0, |&last| last as usize + 1);
+    if end > BITS_PER_SLOT * slots.len() || slots.len() < BITS_PER_SLOT || slots.is_sorted() {
+        slots.sort_unstable();
+        return slots.dedup();
+    }
+    let mut present = Mask::all(end).cleared();
+    slots.drain(..).for_each(|slot| present.insert(slot as usize));
+    slots.extend(present.lanes().map(|slot| slot as u32));
 }

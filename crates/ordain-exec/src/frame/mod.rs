@@ -12,7 +12,7 @@ mod tally;
 mod vector;
 
 pub use failures::Failures;
-pub use grouping::sorted_by_key;
+pub use grouping::{sort_distinct, sorted_by_key};
 pub use mask::{Faulted, Mask};
 pub use rows::{Row, Rows, Slots, SpanBuilder};
 pub use scan_cache::{ScanCache, Scanned};

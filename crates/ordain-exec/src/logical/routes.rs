@@ -7,6 +7,7 @@ use ordain_check::tree::{Hop, Route};
 use ordain_world::{Runs, State};
 
 use super::work::SCATTERED_READ;
+use crate::frame::sort_distinct;
 
 /// Returns the entities from which one of `routes` leads to one of `slots`, without duplicates.
 pub fn readers(
@@ -58,7 +59,6 @@ fn back(state: &State, hop: Hop, slot: u32, found: &mut Runs) -> usize {
 }
 
 fn distinct(mut slots: Vec<u32>) -> Vec<u32> {
-    slots.sort_unstable();
-    slots.dedup();
+    sort_distinct(&mut slots);
     slots
 }

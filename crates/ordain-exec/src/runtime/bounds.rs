@@ -201,14 +201,19 @@ impl Runner<'_> {
         for column in columns {
             self.session.scratch.meter.charge_each(slots.len(), work::BOUND)?;
             let values = self.state.column(column).numbers();
-            let cut = slots.iter().enumerate().filter_map(|(row, &slot)| {
+            let (mut before, mut new) = ((Vec::new(), Vec::new()), Vec::new());
+            for (row, &slot) in slots.iter().enumerate() {
                 let old = values[slot as usize];
                 let raised = low.get(row).map_or(old, |&low| Arith::Max.apply(old, low));
-                let new = high.get(row).map_or(raised, |&high| Arith::Min.apply(raised, high));
-                let new = (new != old).then(|| declared.constraint.checked(new))?.ok()?;
-                (new != old).then_some(((slot, old), new))
-            });
-            let (before, new): (_, Vec<_>) = cut.collect();
+                let cut = high.get(row).map_or(raised, |&high| Arith::Min.apply(raised, high));
+                if cut != old
+                    && let Ok(cut) = declared.constraint.checked(cut)
+                    && cut != old
+                {
+                    before.extend([(slot, old)]);
+                    new.push(cut);
+                }
+            }
             let before = Cells::of_numbers(before);
             for (&slot, new) in before.slots.iter().zip(new) {
                 self.state.set_number(column, slot, new);

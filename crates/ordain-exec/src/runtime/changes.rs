@@ -8,7 +8,7 @@ use ordain_syntax::Span;
 
 use super::cells::Cells;
 use super::{Runner, Stop};
-use crate::frame::{Frame, Vector};
+use crate::frame::{Frame, Vector, sort_distinct};
 use crate::logical::{Block, work};
 use crate::ops;
 use crate::physical::Store;
@@ -126,8 +126,7 @@ impl Runner<'_> {
     fn values_of_targets(&mut self, targets: Targets) -> Result<Changes, Stop> {
         let mut changes = Changes::new();
         for (column, mut slots) in targets.0 {
-            slots.sort_unstable();
-            slots.dedup();
+            sort_distinct(&mut slots);
             let is_alive = self.state.living(self.state.schema()[column].kind);
             slots.retain(move |&slot| is_alive(slot));
             if let Some(stat) = self.watched_stat(column) {

@@ -208,6 +208,14 @@ impl Generator {
                 let (_, link, target) = self.dice.pick(&links);
                 format!("it.{link} == {} and ", self.named(|outside| outside.entity(target, 0)))
             }
+            3 => {
+                let (_, link, target) = self.dice.pick(&links);
+                let [a, b] = [(); 2].map(|()| self.named(|outside| outside.entity(target, 0)));
+                match self.dice.one_in(2) {
+                    true => format!("(it.{link} == {a} or it.{link} == {b}) and "),
+                    false => format!("it.i >= {a}.i and it.{link} == {b} and "),
+                }
+            }
             _ => String::new(),
         };
         let name = self.bind(kind);

@@ -1,5 +1,6 @@
 //! Finds index probes and memoisation keys, which keep joins from taking quadratic time.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use ordain_builtins::Compare;
@@ -12,10 +13,13 @@ use crate::tree::{
 };
 use crate::{FieldId, Type};
 
+/// A probe is looked for after at most this many conjuncts that may fault.
+const MOST_RISKY: usize = 8;
+
 impl BodyChecker<'_> {
     /// Looks for a conjunct that a [`ProbeTest`] stands for, whose value does not depend on the element,
     /// and makes it the selection's index probe. `condition` defaults to the selection's filter.
-    pub fn add_probe(&self, selection: &mut Selection, condition: Option<&Expr>) {
+    pub fn add_probe(&mut self, selection: &mut Selection, condition: Option<&Expr>) {
         let (element, Source::Entities(entities)) = (selection.element, &mut selection.source)
         else {
             return;
@@ -27,17 +31,27 @@ impl BodyChecker<'_> {
         }
         // A conjunct after the first is used only for a scan of a whole kind, as children are few
         // enough to test. A probe skips elements, so the conjuncts before it must be unable to fault.
-        let mut probes = Vec::new();
-        for (at, part) in condition.conjuncts().enumerate() {
-            let probe = self.probe(part, element, among).filter(|Probe { value, .. }| {
-                at == 0 || !value.free().is_empty() && is_cheap(value)
+        let (mut probes, mut risky) = (Vec::new(), Vec::<Cow<Expr>>::new());
+        let schema = self.symbols.schema.clone();
+        for (at, part) in condition.conjuncts().flat_map(through_call).enumerate() {
+            let probe = self.probe(&part, element, among).filter(|Probe { value, .. }| {
+                // If the value reads through none, a guarded probe skips nothing.
+                let entities = Vec::from_iter(read_variable(value).into_iter().chain([element]));
+                let is_quick = !value.free().is_empty() && is_cheap(value);
+                (at == 0 || is_quick) && risky.iter().all(|it| it.cannot_fault(&schema, &entities))
             });
             probes.extend(probe.map(|probe| {
                 let may_fault = matches!(probe.test, ProbeTest::InSet(_))
-                    || !probe.value.cannot_fault(&self.symbols.schema, element);
+                    || !probe.value.cannot_fault(&schema, &[element]);
                 Probe { is_guarded: at > 0 && may_fault, ..probe }
             }));
-            if !matches!(among, Among::All) || !part.cannot_fault(&self.symbols.schema, element) {
+            if risky.is_empty() && matches!(among, Among::All) {
+                probes.extend(self.probe_of_either(&part, element));
+            }
+            if !part.cannot_fault(&schema, &[element]) {
+                risky.push(part);
+            }
+            if !matches!(among, Among::All) || risky.len() > MOST_RISKY {
                 break;
             }
         }
@@ -61,13 +75,49 @@ impl BodyChecker<'_> {
         })?;
         // The later conjuncts will now be evaluated for `other` too, so they must be unable to
         // fault.
-        if !parts[at + 1..].iter().all(|part| part.cannot_fault(&self.symbols.schema, element)) {
+        if !parts[at + 1..].iter().all(|part| part.cannot_fault(&self.symbols.schema, &[element])) {
             return None;
         }
         let span = filter.span;
         parts.remove(at);
         selection.filter = (!parts.is_empty()).then(|| self.build().junction(true, parts, span));
         Some(other)
+    }
+
+    /// Returns the probe for `link == a or link in b`, and the like, as one for a list of all targets.
+    fn probe_of_either(&mut self, condition: &Expr, element: Local) -> Option<Probe> {
+        const MOST_ALTERNATIVES: usize = 8;
+        let (mut open, mut probes) = (vec![condition], Vec::new());
+        while let Some(part) = open.pop() {
+            match &part.kind {
+                _ if open.len() + probes.len() >= MOST_ALTERNATIVES => return None,
+                ExprKind::Or(pair) => open.extend(&pair[..]),
+                _ => probes.push(probe_of_link(part, element)?),
+            }
+        }
+        let field = probes[0].field.filter(|_| probes.len() > 1)?;
+        let (ty, span) = (Type::list(self.symbols.schema[field].ty.clone()), condition.span);
+        let (mut build, mut targets) = (self.build(), None);
+        for Probe { field: own, value, test, .. } in probes {
+            let list = match test {
+                _ if own != Some(field) => return None,
+                ProbeTest::Equal => build.node(ExprKind::list(vec![value]), ty.clone(), span),
+                ProbeTest::InSet(set) => build.read(value, set, span),
+                ProbeTest::InList => value,
+                ProbeTest::Through(_) => return None,
+            };
+            targets = Some(match targets {
+                Some(rest) => build.builtin(&table::JOIN_LISTS, vec![list, rest], ty.clone(), span),
+                None => list,
+            });
+        }
+        // An alternative that faults may never be reached, so the probe is guarded.
+        Some(Probe {
+            field: Some(field),
+            value: targets?,
+            test: ProbeTest::InList,
+            is_guarded: true,
+        })
     }
 
     fn probe(&self, condition: &Expr, element: Local, among: &Among) -> Option<Probe> {
@@ -119,6 +169,51 @@ impl BodyChecker<'_> {
             })
         })
     }
+}
+
+/// Returns the variable that `path` starts from, if it reads at least one field.
+fn read_variable(mut path: &Expr) -> Option<Local> {
+    loop {
+        let ExprKind::Field(owner, _) = &path.kind else { return None };
+        if let Some(local) = owner.local() {
+            return Some(local);
+        }
+        path = owner;
+    }
+}
+
+/// Returns `condition`, after the simple tests that it starts with if it calls a function with variables.
+fn through_call(condition: &Expr) -> Vec<Cow<'_, Expr>> {
+    const MOST_NODES: u32 = 100;
+    let mut parts = Vec::new();
+    if let ExprKind::Call(function, args) = &condition.kind
+        && function.body.cost.size <= MOST_NODES
+        && args.iter().all(|arg| arg.local().is_some())
+    {
+        let tests = function.body.conjuncts().map_while(|test| with_arguments(test, args));
+        parts.extend(tests.map(Cow::Owned));
+    }
+    parts.push(Cow::Borrowed(condition));
+    parts
+}
+
+/// Puts `args` in place of the parameters in a comparison or a set test of fields. Returns `None` for
+/// any other formula.
+fn with_arguments(expr: &Expr, args: &[Expr]) -> Option<Expr> {
+    let of = |part| with_stack(|| with_arguments(part, args));
+    let kind = match &expr.kind {
+        ExprKind::Literal(_) => return Some(expr.clone()),
+        ExprKind::Local(param) => return args.get(param.0 as usize).cloned(),
+        ExprKind::Field(owner, field) => ExprKind::Field(Box::new(of(owner)?), *field),
+        ExprKind::Compare(op, pair) => {
+            ExprKind::Compare(*op, Box::new([of(&pair[0])?, of(&pair[1])?]))
+        }
+        ExprKind::Access(Access::Contains, set, parts) => {
+            ExprKind::Access(Access::Contains, *set, parts.iter().map(of).collect::<Option<_>>()?)
+        }
+        _ => return None,
+    };
+    Some(Expr::new(kind, expr.ty.clone(), expr.span))
 }
 
 /// Returns the fields that `expr` reads one after another from the entity in `start`, if that is all

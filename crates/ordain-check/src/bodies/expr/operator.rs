@@ -7,7 +7,7 @@ use ordain_syntax::ast::{self, BinaryOp as Op};
 use crate::bodies::BodyChecker;
 use crate::build::{self, Run};
 use crate::tree::{ABSENT, Expr, ExprKind};
-use crate::{Repr, Type};
+use crate::{Repr, Type, lints};
 
 /// `x in [a, b]` with at most this many literals becomes comparisons, which can be vectorised.
 const MOST_COMPARED: usize = 32;
@@ -112,6 +112,11 @@ impl BodyChecker<'_> {
             (Type::None, Type::Maybe(_)) => return self.compare_with_none(op, right, span),
             _ => self.alike(left, right),
         };
+        lints::self_comparison(
+            &mut self.session.lint_context(&self.symbols.schema),
+            [&a, &b],
+            span,
+        );
         self.mention_keys(&a, &b);
         self.mention_keys(&b, &a);
         self.build().judge(op, a, b, span)

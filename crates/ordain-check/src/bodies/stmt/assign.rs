@@ -8,7 +8,7 @@ use ordain_syntax::ast::{self, AssignOp, ExprKind as Ast};
 
 use crate::bodies::BodyChecker;
 use crate::tree::{Access, Assign, Command, Expr, ExprKind, Mark, StmtKind};
-use crate::{Field, FieldId, Keyed, Type};
+use crate::{Field, FieldId, Keyed, Type, lints};
 
 /// The target of an assignment or transfer.
 pub struct Place {
@@ -80,6 +80,8 @@ impl BodyChecker<'_> {
         self.note_stored_key(field, &value);
         let span = value.span;
         let value = if percent {
+            let context = &mut self.session.lint_context(&self.symbols.schema);
+            lints::percent_of_itself(context, &read, &value);
             self.build().share(read.marked(Mark::Hidden), value, span)
         } else {
             value
