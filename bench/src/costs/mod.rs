@@ -31,6 +31,7 @@ pub const ALL: &[Case] = &[
     searches::PICK_WEIGHTED,
     searches::IN_TURN,
     searches::IN_TURN_AFTER_SETUP,
+    searches::TRANSFER,
 ];
 
 pub struct Case {

@@ -1,4 +1,4 @@
-//! Searches, joins and aggregates that can be written in a costly way and in a cheap one.
+//! Searches, joins, aggregates and transfers that can be written in a costly way and in a cheap one.
 
 use super::{
     Answer, Case, Game, Measure, Scale, checksum, parent_of, spawn, spawn_families, two_ways,
@@ -21,6 +21,9 @@ pub const IN_TURN: Case =
 
 pub const IN_TURN_AFTER_SETUP: Case =
     Case { name: "one-by-one-first", measure: Measure::FirstTick, ..IN_TURN };
+
+pub const TRANSFER: Case =
+    Case { name: "transfer", measure: Measure::Tick, target: "none", games: transfer };
 
 fn top_one(scale: Scale) -> [Game; 2] {
     let pops = scale.of(1_000_000);
@@ -119,4 +122,20 @@ fn in_turn(scale: Scale) -> [Game; 2] {
         ),
     ];
     two_ways(Answer::about("sum(Pop, id * cash)", cash.sum()), &world, ways)
+}
+
+/// Every pop pays a tax. The two ways agree while no range stops a payment.
+fn transfer(scale: Scale) -> [Game; 2] {
+    let pops = scale.of(20_000);
+    let world = format!(
+        "kind Nation {{ treasury: decimal(2) in 0.. }}
+         kind Pop {{ nation: parent Nation; cash: decimal(2) = 1000000 in 0..; tax: number = 0.254 }}
+         setup {{\n{}\n}}",
+        spawn_families("Nation", 20, "Pop", pops)
+    );
+    let ways = [
+        ("`transfer`", "Nation { Pop { transfer tax from cash to treasury } }"),
+        ("`-=` and `+=`", "Nation { Pop { cash -= tax; treasury += tax } }"),
+    ];
+    two_ways(Answer::exactly("4 * sum(Nation, treasury)", pops), &world, ways)
 }
