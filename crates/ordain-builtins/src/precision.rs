@@ -100,16 +100,16 @@ impl NumericConstraint {
     #[inline(always)]
     pub fn checked(self, number: f64) -> Result<f64, Cause> {
         // Most numbers are in range and far from a tie, and then need no call of the C library.
-        match self.quickly(number) {
+        match self.fast_round(number) {
             (stored, true) => Ok(stored),
             (_, false) => self.fitted(number),
         }
     }
 
-    /// Returns `number` as it would be stored, and true, unless it is out of range, large or near a tie.
-    /// No cleanup can move such a number far enough to matter.
+    /// Rounds `number` in a way that vectorises, and returns whether the result is the value to store.
+    /// It is if `number` is in range, not large and far from a tie, as no cleanup then changes the result.
     #[inline(always)]
-    pub fn quickly(self, number: f64) -> (f64, bool) {
+    pub fn fast_round(self, number: f64) -> (f64, bool) {
         /// Adding this leaves no bits for a fraction, so subtracting it again rounds to a whole number.
         const SHIFT: f64 = (3_u64 << 51) as f64;
         const MOST_UNITS: f64 = (1_u64 << 40) as f64;
@@ -226,7 +226,7 @@ mod tests {
             let cleanup = [Cleanup::None, Cleanup::TOLERANT, Cleanup::ToPlaces(places + 1)];
             let cleanup = cleanup[case as usize / 50 % 3];
             let field = NumericConstraint { cleanup, low: -0.3, ..constraint(places) };
-            if let (stored, true) = field.quickly(number) {
+            if let (stored, true) = field.fast_round(number) {
                 assert_eq!(stored.to_bits(), field.apply(number).to_bits(), "{number} {field:?}");
                 quick += 1;
             }

@@ -10,8 +10,7 @@ use ordain_syntax::ast::{self, Name};
 use super::BodyChecker;
 use super::env::{Env, Role};
 use super::methods::this_at;
-use crate::build::EventPayments;
-use crate::build::{self, Locals};
+use crate::build::{self, EventPayments, Locals};
 use crate::declare::{
     Declarations, Definition, EffectForm, EffectSource, Form, FunctionSource, Super,
 };
@@ -31,6 +30,7 @@ pub struct Definitions<'a> {
     pub supers: Option<&'a Map<Span, Super>>,
     /// The types of the `let`s of the event that is being checked.
     pub let_types: Map<EcoString, Type>,
+    /// The payments of the event that is being checked.
     pub event_payments: EventPayments,
     /// The stack of declarations that are being checked. Each is used by the one before it.
     in_progress: Vec<EcoString>,
@@ -313,7 +313,7 @@ impl BodyChecker<'_> {
         params: Vec<(EcoString, Type)>,
         mut body: Vec<Stmt>,
     ) -> Effect {
-        // An effect that the event calls may be checked in the middle of it, and has no part in this.
+        // An effect may be checked in the middle of an event that calls it, and must not see its payments.
         let is_of_event = self.env.event_lets.is_some();
         let mut event = EventPayments::default();
         if is_of_event {

@@ -6,6 +6,7 @@ mod cancellation;
 mod chain;
 mod curve;
 mod exact;
+mod index;
 mod locals;
 mod payments;
 mod stores;

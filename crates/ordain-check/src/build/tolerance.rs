@@ -8,7 +8,7 @@ use ordain_syntax::Span;
 
 use crate::Type;
 use crate::build::{self, Builder};
-use crate::tree::{Expr, ExprKind, Switch, places};
+use crate::tree::{Expr, ExprKind, places};
 
 impl Builder<'_> {
     /// Whether a value is, or holds, a number that may have an error in its last digits.
@@ -85,20 +85,6 @@ impl Builder<'_> {
         ty: Type,
         span: Span,
     ) -> Expr {
-        /// A longer list is searched, as each look-up has a node for each element.
-        const MOST_INDEXED: usize = 256;
-        if let ("index", [list, member]) = (builtin.name, &args[..])
-            && list.ty.element() == Some(&member.ty)
-            && let (Some(list), &Type::Enum(id)) = (list.constant(), &member.ty)
-            && list.list().len() <= MOST_INDEXED
-        {
-            return self.index_of_member(
-                list.list(),
-                member.clone(),
-                self.schema[id].members.len(),
-                span,
-            );
-        }
         if builtin.compares_items {
             let is_exact = places::most(&args).is_some();
             args.push(build::literal(is_exact.into(), Type::Bool, span));
@@ -136,16 +122,6 @@ impl Builder<'_> {
         };
         args.insert(0, first);
         self.builtin(builtin, args, ty, span)
-    }
-
-    /// Builds `index` of an enum member in a constant list as one look-up. The enum has `count` members.
-    fn index_of_member(&mut self, list: &[Datum], subject: Expr, count: usize, span: Span) -> Expr {
-        let mut arm_of = vec![0; count];
-        for (index, member) in list.iter().enumerate().rev() {
-            arm_of[member.word() as usize] = 1 + index as u32;
-        }
-        let arms = (-1..list.len() as i32).map(|index| build::number(index.into(), span)).collect();
-        self.switch(Switch { subject, arm_of, arm_of_none: None, arms }, Type::Number, span)
     }
 
     fn shifted(&mut self, shift: &'static Builtin, value: Expr, constants: &[f64]) -> Expr {

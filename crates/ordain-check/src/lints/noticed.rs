@@ -1,6 +1,7 @@
 //! Warnings that need no tree walk of their own, as other passes find their causes.
 
 use ecow::EcoString;
+use ordain_builtins::table::paper;
 use ordain_builtins::{Arith, display_number};
 use ordain_syntax::Span;
 
@@ -98,7 +99,7 @@ pub fn self_comparison(context: &mut Context, [a, b]: [&Expr; 2], span: Span) {
 
 /// Warns of `men -= men * 10%`, in which the whole product is the percentage.
 pub fn percent_of_itself(context: &mut Context, target: &Expr, percent: &Expr) {
-    let product = percent.clone().unrounded();
+    let product = percent.args_of(&paper::EXACT).map_or(percent, |args| &args[0]);
     if let ExprKind::Arith(Arith::Mul, pair) = &product.kind
         && let Some(share) = pair[1].number().filter(|_| pair[0].is_same_path(target))
     {

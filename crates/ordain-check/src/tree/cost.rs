@@ -301,8 +301,9 @@ impl ExprKind {
     pub fn as_unrolled_search(&self) -> Option<&Aggregate> {
         let Self::Builtin(builtin, args) = self else { return None };
         let Self::Aggregate(search) = &args.first()?.kind else { return None };
-        let takes = [&table::FOUND, &table::FOUND_OR_NONE].map(|it| std::ptr::eq(*builtin, it));
-        (takes.contains(&true) && search.unrolled.is_some()).then_some(search)
+        let is_search =
+            std::ptr::eq(*builtin, &table::FOUND) || std::ptr::eq(*builtin, &table::FOUND_OR_NONE);
+        (is_search && search.unrolled.is_some()).then_some(search)
     }
 
     /// If this node indexes a constant list, or a list in one, and the indexes can run in lanes,

@@ -26,13 +26,15 @@ pub fn sorted_by_key<T: Copy>(items: &[T], key: impl Fn(&T) -> usize, count: usi
 pub fn sort_distinct(slots: &mut Vec<u32>) {
     /// Passing this many bits of a bitmap takes as long as sorting one slot.
     const BITS_PER_SLOT: usize = 256;
+    /// Fewer slots than this are sorted sooner than a bitmap is set up.
+    const FEW_SLOTS: usize = 256;
     slots.retain(|&slot| slot < MOST_IDS);
     let end = slots.iter().max().map_or(0, |&last| last as usize + 1);
-    if end > BITS_PER_SLOT * slots.len() || slots.len() < BITS_PER_SLOT || slots.is_sorted() {
+    if end > BITS_PER_SLOT * slots.len() || slots.len() < FEW_SLOTS || slots.is_sorted() {
         slots.sort_unstable();
         return slots.dedup();
     }
-    let mut present = Mask::all(end).cleared();
+    let mut present = Mask::none(end);
     slots.drain(..).for_each(|slot| present.insert(slot as usize));
     slots.extend(present.lanes().map(|slot| slot as u32));
 }

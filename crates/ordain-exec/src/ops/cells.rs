@@ -19,8 +19,8 @@ impl KeyedCells<'_> {
     }
 }
 
-/// Calls `write` with the cells of each field, which comes with the keys that the rows use. Returns false, and
-/// does nothing, if the values had better be stored through the world.
+/// Lends `write` the cells of each field, for the keys that are given with the field. Returns false and does
+/// nothing if a column cannot be written directly, or if there are too few rows to repay the lending.
 pub fn with_cells<const N: usize>(
     writer: &mut Writer,
     fields: [(FieldId, &[u32]); N],

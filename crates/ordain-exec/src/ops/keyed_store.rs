@@ -10,8 +10,8 @@ use crate::frame::{Failures, Vector, are_distinct};
 use crate::logical::Assign;
 use crate::physical::choose;
 
-/// Stores plain numbers if the keys are in order and each has one span of
-/// targets, as in `every Good as g { Town { stock[g] += 1 } }`. Otherwise stores nothing and returns false.
+/// Stores plain numbers if the keys are in order and each has one span of targets, as in
+/// `every Good as g { Town { stock[g] += 1 } }`. Otherwise stores nothing and returns false.
 pub fn store_spans(
     writer: &mut Writer,
     assign: &Assign,
@@ -102,8 +102,11 @@ fn store_span(
             }, else lanes.for_each(|(new, (&old, &value))| *new = op.apply(old, value))),
             None => new.copy_from_slice(values),
         }
-        if new.iter().fold(true, |all, &new| all & constraint.quickly(new).1) {
-            cells.iter_mut().zip(&*new).for_each(|(cell, &new)| *cell = constraint.quickly(new).0);
+        if new.iter().fold(true, |all, &new| all & constraint.fast_round(new).1) {
+            cells
+                .iter_mut()
+                .zip(&*new)
+                .for_each(|(cell, &new)| *cell = constraint.fast_round(new).0);
             continue;
         }
         for (at, (cell, &value)) in cells.iter_mut().zip(values).enumerate() {

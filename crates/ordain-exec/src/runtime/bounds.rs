@@ -207,11 +207,11 @@ impl Runner<'_> {
                 let raised = low.get(row).map_or(old, |&low| Arith::Max.apply(old, low));
                 let cut = high.get(row).map_or(raised, |&high| Arith::Min.apply(raised, high));
                 if cut != old
-                    && let Ok(cut) = declared.constraint.checked(cut)
-                    && cut != old
+                    && let Ok(rounded) = declared.constraint.checked(cut)
+                    && rounded != old
                 {
                     before.extend([(slot, old)]);
-                    new.push(cut);
+                    new.push(rounded);
                 }
             }
             let before = Cells::of_numbers(before);

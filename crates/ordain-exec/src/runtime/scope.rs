@@ -319,6 +319,7 @@ impl Runner<'_> {
         let are_entities = scope.ty.kind().is_some();
         for list in (0..outer.len()).map(list_of) {
             let is_there = |element: &&Datum| !are_entities || element.word() != NONE;
+            // A filter hides the length, which makes the copy slower, and few lists need one.
             if list.iter().all(|element| is_there(&element)) {
                 elements.extend(list.iter());
             } else {

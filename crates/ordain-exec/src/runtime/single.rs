@@ -281,14 +281,14 @@ impl Runner<'_> {
                     self.fail_expectation(block, span, &args[0], 1);
                 }
             }
+            (Command::Transfer(_), _) => unreachable!("a transfer is made by `transfer_one`"),
             (
                 Command::Attach { .. }
                 | Command::Detach(_)
                 | Command::Fire(_)
                 | Command::Roll(_)
                 | Command::Insert(_)
-                | Command::Remove(_)
-                | Command::Transfer(_),
+                | Command::Remove(_),
                 values,
             ) => {
                 if let Some(values) = values {

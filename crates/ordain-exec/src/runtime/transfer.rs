@@ -129,6 +129,7 @@ impl Account {
         Self { balance, constraint }
     }
 
+    /// Returns the new balances of this account and of `to`, or `None` if nothing fits.
     #[inline(always)]
     fn pay(self, amount: f64, to: Self) -> Result<Option<[f64; 2]>, Cause> {
         let coarser = match (self.constraint.scale(), to.constraint.scale()) {

@@ -270,6 +270,7 @@ impl BodyChecker<'_> {
                 let (points_span, x) = (args[1].span, args.swap_remove(0));
                 self.build().curve(x, &points, points_span, span)
             }
+            (_, "index") if let Some(switch) = self.build().index_of_member(&args, span) => switch,
             (_, "dice") => match <[Expr; 2]>::try_from(args) {
                 Ok([count, faces]) => self.dice(count, faces, span),
                 Err(_) => build::invalid(span),

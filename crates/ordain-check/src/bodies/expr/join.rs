@@ -35,7 +35,8 @@ impl BodyChecker<'_> {
         let schema = self.symbols.schema.clone();
         for (at, part) in condition.conjuncts().flat_map(through_call).enumerate() {
             let probe = self.probe(&part, element, among).filter(|Probe { value, .. }| {
-                // If the value reads through none, a guarded probe skips nothing.
+                // The earlier conjuncts may read fields of the variable that the value reads: if it
+                // is none, the value faults too, and a guarded probe then skips no element.
                 let entities = Vec::from_iter(read_variable(value).into_iter().chain([element]));
                 let is_quick = !value.free().is_empty() && is_cheap(value);
                 (at == 0 || is_quick) && risky.iter().all(|it| it.cannot_fault(&schema, &entities))
@@ -182,7 +183,8 @@ fn read_variable(mut path: &Expr) -> Option<Local> {
     }
 }
 
-/// Returns `condition`, after the simple tests that it starts with if it calls a function with variables.
+/// Returns the conjuncts in which to look for a probe. If `condition` calls a small function and passes only
+/// variables, the simple tests at the start of the function come first. The last is always `condition`.
 fn through_call(condition: &Expr) -> Vec<Cow<'_, Expr>> {
     const MOST_NODES: u32 = 100;
     let mut parts = Vec::new();
