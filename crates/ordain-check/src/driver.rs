@@ -15,6 +15,7 @@ use ordain_syntax::ast::{Decl, Parsed};
 use ordain_syntax::{Diagnostic, Reporter, Source, Span, parse_file, parse_formula, parse_script};
 
 use crate::bodies::{BodyChecker, FormulaChecker};
+use crate::build::FiredPayments;
 use crate::index::{self, Index, Recorder};
 use crate::merge::{self, Merged};
 use crate::modifiers::{self, Lines};
@@ -25,6 +26,9 @@ use crate::{
     Checked, Conventions, HostInputs, ItemTables, Limits, Package, Program, Schema, declare, lints,
     memory, order,
 };
+
+/// Each check of a game follows a payment through one more `fire`. This bounds the time that they take.
+const MOST_RERUNS: usize = 8;
 
 /// Checks the rules files of a game without mods. The files are loaded in the order given.
 pub fn check_game(files: &[Source], limits: Limits) -> Checked<Program> {
@@ -42,10 +46,18 @@ pub fn check_packages(
     if let Some(refusal) = too_large(files, &limits) {
         return refusal;
     }
-    let (mut session, decls) = parse_files(files, limits);
-    let mut symbols = Symbols { packages: packages.into(), ..Symbols::default() };
-    let (program, schema) = run_passes(&mut session, &mut symbols, tables, decls);
-    session.finish(program, schema)
+    let (mut fired, mut reruns) = (FiredPayments::default(), 0);
+    loop {
+        let (mut session, decls) = parse_files(files, limits);
+        session.fired = fired;
+        let mut symbols = Symbols { packages: packages.into(), ..Symbols::default() };
+        let (program, schema) = run_passes(&mut session, &mut symbols, tables, decls);
+        fired = FiredPayments::of(&program);
+        if !session.is_sound() || !session.fired.is_outdated_by(&fired) || reruns == MOST_RERUNS {
+            return session.finish(program, schema);
+        }
+        reruns += 1;
+    }
 }
 
 /// Checks a game and builds the index of names for an editor. With a `cursor`, the statements of
@@ -180,6 +192,7 @@ fn check_beside<S, T>(
     let mut reporter = Reporter::new(vec![file.clone()]);
     let parsed = parse(program.limits.nesting, &mut reporter);
     let mut session = Session::new(reporter, program.limits, parsed.allows);
+    session.fired = FiredPayments::of(program);
     let (mut symbols, lines) = (Symbols::of_program(program), Lines::default());
     let mut checker = BodyChecker::beside(&mut session, &mut symbols, program, &lines, host);
     let checked = check(&mut checker, &parsed.tree);

@@ -7,6 +7,7 @@ use ecow::EcoString;
 use ordain_syntax::ast::Allow;
 use ordain_syntax::{Report, Reporter, Span};
 
+use crate::build::FiredPayments;
 use crate::index::Recorder;
 use crate::lints::{self, Allowed};
 use crate::memory::MemoryEstimate;
@@ -18,6 +19,7 @@ pub struct Session {
     pub memory: MemoryEstimate,
     pub usage: Usage,
     pub index: Recorder,
+    pub(crate) fired: FiredPayments,
     allowed: Allowed,
 }
 
@@ -45,6 +47,7 @@ impl Session {
             limits,
             usage: Usage::default(),
             index: Recorder::default(),
+            fired: FiredPayments::default(),
         }
     }
 

@@ -26,6 +26,7 @@ pub struct About<'s> {
     pub places: Option<u8>,
     pub event_lets: Option<Rc<EventLets>>,
     pub is_action: bool,
+    pub is_event: bool,
 }
 
 impl About<'_> {
@@ -43,6 +44,7 @@ impl About<'_> {
             key: Some(key),
             event_lets: self.event_lets.clone(),
             is_action: self.is_action,
+            is_event: self.is_event,
             locals: Locals::after(key.0 + 1),
             ..Env::default()
         }
@@ -75,7 +77,17 @@ impl BodyChecker<'_> {
         self.symbols.package = package;
         let params =
             params.iter().zip(types).map(|(param, (_, ty))| (param.name.clone(), ty)).collect();
-        About { title, name, kind, alias, params, places: None, event_lets: None, is_action: false }
+        About {
+            title,
+            name,
+            kind,
+            alias,
+            params,
+            places: None,
+            event_lets: None,
+            is_action: false,
+            is_event: false,
+        }
     }
 
     /// Builds a function of the entity and the parameters. `env` is that of `about`, perhaps amended.

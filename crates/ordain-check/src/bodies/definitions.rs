@@ -17,7 +17,7 @@ use crate::declare::{
 use crate::modifiers::Lines;
 use crate::names::homes::{CALLABLES, TESTS};
 use crate::tree::{Action, Effect, Expr, ExprKind, Extern, Function, Header, Local, Stmt, Test};
-use crate::{KindId, Map, Program, Type};
+use crate::{Keyed, KindId, Map, Program, Type};
 
 /// The functions and effects of a game, each checked when it is first needed.
 #[derive(Default)]
@@ -30,6 +30,8 @@ pub struct Definitions<'a> {
     pub supers: Option<&'a Map<Span, Super>>,
     /// The types of the `let`s of the event that is being checked.
     pub let_types: Map<EcoString, Type>,
+    /// For each function that gives all the values of a keyed field, that field.
+    pub keyed_sources: Map<usize, Arc<Keyed>>,
     /// The payments of the event that is being checked.
     pub event_payments: EventPayments,
     /// The stack of declarations that are being checked. Each is used by the one before it.
@@ -268,6 +270,8 @@ impl BodyChecker<'_> {
                         Some(ty) => checker.expect(body, &ty),
                         None => checker.maybe(body),
                     };
+                let source = checker.keyed_source(&body, &|_| true);
+                checker.definitions.keyed_sources.extend(source.map(|keyed| (index, keyed)));
                 body = checker.build().named(body);
                 match form {
                     Form::Const if body.cost.reads_world => {
@@ -314,13 +318,15 @@ impl BodyChecker<'_> {
         mut body: Vec<Stmt>,
     ) -> Effect {
         // An effect may be checked in the middle of an event that calls it, and must not see its payments.
-        let is_of_event = self.env.event_lets.is_some();
         let mut event = EventPayments::default();
-        if is_of_event {
+        if self.env.is_event {
             event = std::mem::take(&mut self.definitions.event_payments);
         }
-        let movements = self.build().round_payments(&mut body, params.len(), &mut event);
-        if is_of_event {
+        let mut fired = std::mem::take(&mut self.session.fired);
+        let movements =
+            self.build().round_payments(&mut body, params.len(), &mut event, &mut fired);
+        self.session.fired = fired;
+        if self.env.is_event {
             self.definitions.event_payments = event;
         }
         self.build().plan_stores(&mut body);

@@ -1,6 +1,7 @@
 //! What is in scope inside one declaration.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use ecow::EcoString;
 use ordain_builtins::{Datum, random, table};
@@ -12,7 +13,7 @@ use super::event_lets::EventLets;
 use crate::build::{self, Locals};
 use crate::tree::shape::Shape;
 use crate::tree::{Expr, ExprKind, Local};
-use crate::{FieldId, KindId, Map, Type};
+use crate::{FieldId, Keyed, KindId, Map, Type};
 
 #[derive(Default)]
 pub struct Env {
@@ -37,6 +38,9 @@ pub struct Env {
     /// Whether the declaration is a test.
     pub is_test: bool,
     pub is_action: bool,
+    pub is_event: bool,
+    /// For each `let` that holds all the values of a keyed field, that field.
+    pub keyed_sources: Map<Local, Arc<Keyed>>,
     /// The span of the assignment target or `base(…)` argument that is being checked. A stat at
     /// this span means its base value, without modifiers.
     pub base_at: Option<Span>,

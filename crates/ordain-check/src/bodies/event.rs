@@ -67,6 +67,7 @@ impl<'a> BodyChecker<'a> {
             .map(|(param, &field)| (param.name.clone(), self.symbols.schema[field].ty.clone()));
         About {
             is_action: false,
+            is_event: true,
             title: eco_format!("event `{}`", written.name.text),
             name: &written.name,
             kind: queue.kind,

@@ -42,6 +42,7 @@ impl<'a> BodyChecker<'a> {
         let key = written.key.clone().zip(keyed.map(|keyed| keyed.domain.clone()));
         let about = About {
             is_action: false,
+            is_event: false,
             title: self.unnamed_title(&format!("`{head}`"), written.span, titles),
             name: &Name { text: head.into(), span: written.span },
             kind,

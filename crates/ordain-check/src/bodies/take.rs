@@ -68,7 +68,8 @@ impl BodyChecker<'_> {
             return None;
         };
         let args = self.arguments(name, &action.body.header.params[1..], true, args, span);
-        self.dispatch(Dispatch::Take(action), std::iter::once(entity).chain(args).collect(), span)
+        let take = Dispatch::Take { action, rounded: Vec::new() };
+        self.dispatch(take, std::iter::once(entity).chain(args).collect(), span)
     }
 
     #[inline(never)]

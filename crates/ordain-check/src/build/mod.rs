@@ -14,7 +14,7 @@ mod tolerance;
 
 pub use chain::Run;
 pub(crate) use locals::Locals;
-pub(crate) use payments::EventPayments;
+pub(crate) use payments::{EventPayments, FiredPayments};
 
 use std::sync::Arc;
 

@@ -52,7 +52,9 @@ pub enum Dispatch {
     /// each item.
     Item { arm_of: Vec<u32>, effects: Vec<Arc<Effect>> },
     /// An action, if it is open. The arguments are the entity, the action's own and a random key.
-    Take(Arc<Action>),
+    /// Those at the indexes `rounded` are payments, which only the statements see rounded: the offer is
+    /// tested with their exact values, which come just before the key.
+    Take { action: Arc<Action>, rounded: Vec<usize> },
     /// One of the open offers of these actions. The arguments are the entity and a random key.
     Pick(Pick, Vec<Arc<Action>>),
 }
@@ -79,7 +81,7 @@ impl Dispatch {
     pub fn actions(&self) -> &[Arc<Action>] {
         match self {
             Self::Item { .. } => &[],
-            Self::Take(action) => std::slice::from_ref(action),
+            Self::Take { action, .. } => std::slice::from_ref(action),
             Self::Pick(_, actions) => actions,
         }
     }

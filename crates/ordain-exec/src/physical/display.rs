@@ -155,7 +155,7 @@ impl Describer<'_> {
                     Dispatch::Item { effects, .. } => {
                         ("call", format!("one of {} by item", counted(effects.len(), "effect")))
                     }
-                    Dispatch::Take(_) => ("take", format!("{}, in turns", names[0])),
+                    Dispatch::Take { .. } => ("take", format!("{}, in turns", names[0])),
                     Dispatch::Pick(..) => {
                         ("take", format!("one of {}, in turns", names.join(", ")))
                     }

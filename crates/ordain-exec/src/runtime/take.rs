@@ -1,7 +1,7 @@
 //! Runs `take` for one row after another, so that each sees what the earlier ones did.
 
 use ordain_builtins::{Datum, Limit, NONE, random};
-use ordain_check::tree::{Action, Dispatch, Effect};
+use ordain_check::tree::{Action, Dispatch, Effect, Local};
 use ordain_syntax::ast::Pick;
 
 use super::{Runner, Stop};
@@ -66,10 +66,14 @@ impl Runner<'_> {
                 runner.charge(work::TURN)?;
                 runner.session.scratch.memo.clear();
                 let key = value(row, values.len()).number();
-                if let Dispatch::Pick(pick, _) = dispatch {
-                    runner.take_picked(*pick, &mut turns, values[0].word(), key)
-                } else {
-                    runner.take_if_open(&mut turns.actions[0], &values, key)
+                match dispatch {
+                    Dispatch::Pick(pick, _) => {
+                        runner.take_picked(*pick, &mut turns, values[0].word(), key)
+                    }
+                    Dispatch::Take { rounded, .. } => {
+                        runner.take_if_open(&mut turns.actions[0], &values, rounded, key)
+                    }
+                    Dispatch::Item { .. } => unreachable!("the effect of an item takes no turns"),
                 }
             })
         });
@@ -97,11 +101,16 @@ impl Runner<'_> {
     fn take_if_open(
         &mut self,
         offer: &mut Enumeration,
-        args: &[Datum],
+        values: &[Datum],
+        rounded: &[usize],
         key: f64,
     ) -> Result<(), Stop> {
         let (action, left) = (offer.action, self.session.work_left());
+        let (args, exact) = values.split_at(values.len() - rounded.len());
         let is_open = offer.with_arguments(&mut self.cx(), args, |cx, offer| {
+            for (&param, value) in rounded.iter().zip(exact) {
+                cx.scratch.set_copy(Local(param as u32), value);
+            }
             let is_open = offer.compute::<u32>(cx, &action.can, 0.0)? == Some(1);
             if !offer.faults.is_empty() {
                 // The parts are computed again to find the one to blame. If none is, a range is.

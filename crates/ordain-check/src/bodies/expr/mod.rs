@@ -147,6 +147,8 @@ impl BodyChecker<'_> {
         let value = self.maybe(value);
         let value = self.build().named(value);
         let local = self.env.bind_value(name, &value, Role::Let);
+        let source = self.keyed_source(&value, &|_| true);
+        self.env.keyed_sources.extend(source.map(|keyed| (local, keyed)));
         if !value.ty.is_optional_member() {
             return (local, value);
         }

@@ -170,12 +170,15 @@ impl BodyChecker<'_> {
         Some(build.node(items, list.ty.clone(), span))
     }
 
-    /// Returns a keyed field or stat whose bare name gives `value`, and whose keys are not those of `own`.
-    fn with_other_keys(&self, value: &Expr, own: &Keyed) -> Option<Arc<Keyed>> {
+    /// Returns a keyed field or stat that passes `test`, and whose bare name may give `value`.
+    pub fn keyed_source(&self, value: &Expr, test: &dyn Fn(&Keyed) -> bool) -> Option<Arc<Keyed>> {
         let schema = &self.symbols.schema;
-        let within = |part| with_stack(|| self.with_other_keys(part, own));
+        let within = |part| with_stack(|| self.keyed_source(part, test));
         let keyed = match &value.kind {
-            ExprKind::Access(Access::AllKeys, first, _) => &schema[*first].keyed,
+            _ if value.ty.element().is_none() => None,
+            ExprKind::Access(Access::AllKeys, first, _) => schema[*first].keyed.as_ref(),
+            ExprKind::Local(local) => self.env.keyed_sources.get(local),
+            ExprKind::Call(function, _) => self.definitions.keyed_sources.get(&function.index),
             ExprKind::Let(_, body) => return within(body),
             ExprKind::If(parts) => return parts[1..].iter().find_map(within),
             ExprKind::Switch(switch) => return switch.arms.iter().find_map(within),
@@ -183,11 +186,11 @@ impl BodyChecker<'_> {
             ExprKind::List(items) => {
                 let first = items.exprs.first().filter(|first| first.span == value.span)?;
                 let ExprKind::Call(function, _) = &first.kind else { return None };
-                &schema.fields.iter().find(|it| it.stat == Some(function.index))?.keyed
+                schema.fields.iter().find(|it| it.stat == Some(function.index))?.keyed.as_ref()
             }
-            _ => return None,
+            _ => None,
         };
-        keyed.clone().filter(|keyed| keyed.domain != own.domain)
+        keyed.filter(|keyed| test(keyed)).cloned()
     }
 
     /// Makes `value`, if it is a list, have one element for each key. `omitted` builds the element
@@ -201,7 +204,7 @@ impl BodyChecker<'_> {
     ) -> Option<Expr> {
         let (ty, span) = (value.ty.clone(), value.span);
         let Some(element) = ty.element() else { return Some(value) };
-        if let Some(other) = self.with_other_keys(&value, keyed) {
+        if let Some(other) = self.keyed_source(&value, &|other| other.domain != keyed.domain) {
             let [own, others] = [keyed, &other].map(|it| it.domain.name(&self.symbols.schema));
             let message =
                 format!("`{}` is keyed by `{own}`, but `{}` by `{others}`", keyed.name, other.name);

@@ -6,18 +6,20 @@
 
 mod survey;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use ordain_builtins::{Arith, Fold};
 
-use self::survey::{Found, Survey, companions, counterparts, terms_of};
+use self::survey::{Found, Survey, companions, counterparts, is_numeric, terms_of};
 use crate::build::Builder;
 use crate::tree::{
-    Aggregate, Assign, Carrier, Expr, ExprKind, Movement, Selection, Source, Stmt, StmtKind,
+    Aggregate, Assign, Carrier, Command, Dispatch, Expr, ExprKind, Movement, Selection, Source,
+    Stmt, StmtKind,
 };
-use crate::{Map, Type};
+use crate::{Map, Program, Type};
 
-/// The payments between an event's statements and its options, which share its `let`s.
+/// The payments between an event's statements and its options, which share its parameters and `let`s.
 #[derive(Default)]
 pub struct EventPayments {
     /// The debits and credits of the options that have no counterpart in their own option.
@@ -25,6 +27,35 @@ pub struct EventPayments {
     /// The decimal places for those that have one among the statements.
     pub places: BTreeMap<(Carrier, Movement), u8>,
 }
+
+/// The payments between events and whatever fires them. An event may call the effect that fires it, so
+/// neither can be checked first. The game is instead checked again with what the last check has found.
+#[derive(Default)]
+pub struct FiredPayments {
+    /// For each event, the debits and credits that its own statements and options leave unmatched.
+    known: Vec<Vec<(Carrier, Movement)>>,
+    /// The events that are fired with an amount which may have a fraction.
+    given_fractions: BTreeSet<usize>,
+}
+
+impl FiredPayments {
+    pub fn of(program: &Program) -> Self {
+        let known = program.events.iter().map(|event| event.body.movements.clone());
+        Self { known: known.collect(), given_fractions: BTreeSet::new() }
+    }
+
+    /// Whether a check that knew `found` could round an amount otherwise than this one has.
+    pub fn is_outdated_by(&self, found: &Self) -> bool {
+        self.given_fractions.iter().any(|&event| self.movements(event) != found.movements(event))
+    }
+
+    fn movements(&self, event: usize) -> &[(Carrier, Movement)] {
+        self.known.get(event).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// In the arguments of `fire`, an event's parameters come this much later than in its signature.
+const FIRE_OFFSET: usize = 2;
 
 /// Splits a group into payments: the connected components of the graph that joins each debit to its
 /// matching credits. Each payment is a list of indexes into `group`.
@@ -76,8 +107,9 @@ impl Builder<'_> {
         body: &mut [Stmt],
         params: usize,
         event: &mut EventPayments,
+        fired: &mut FiredPayments,
     ) -> Vec<(Carrier, Movement)> {
-        let survey = Survey::of(self, body, params, &event.option_movements);
+        let survey = Survey::of(self, body, params, &event.option_movements, fired);
         let (mut roundings, mut unpaired) = (Map::default(), Vec::new());
         for (carrier, group) in &survey.groups {
             for payment in payments(group) {
@@ -109,6 +141,24 @@ impl Builder<'_> {
                     if places.iter().any(Option::is_some) {
                         self.change_amount(assign, |build, sum| build.terms_rounded(sum, &places))
                     }
+                }
+                StmtKind::Dispatch(dispatch, args)
+                    if let Dispatch::Take { action, .. } = &**dispatch =>
+                {
+                    let is_paid = |&param: &usize| roundings.contains_key(&(at, param));
+                    let rounded = Vec::from_iter((0..args.len()).filter(is_paid));
+                    let exact = Vec::from_iter(rounded.iter().map(|&param| args[param].clone()));
+                    self.round_values(args.iter_mut(), at, &roundings);
+                    let key = args.len() - 1;
+                    args.splice(key..key, exact);
+                    *dispatch = Arc::new(Dispatch::Take { action: action.clone(), rounded });
+                }
+                StmtKind::Command(Command::Fire(event), args) => {
+                    let may_round = |arg: &Expr| is_numeric(arg) && arg.places != Some(0);
+                    if args[FIRE_OFFSET + 1..].iter().any(may_round) {
+                        fired.given_fractions.insert(*event);
+                    }
+                    self.round_values(args[FIRE_OFFSET..].iter_mut(), at, &roundings)
                 }
                 StmtKind::Call(_, args) | StmtKind::Dispatch(_, args) => {
                     self.round_values(args.iter_mut(), at, &roundings)

@@ -5,12 +5,13 @@ use std::rc::Rc;
 
 use ordain_builtins::table::paper;
 use ordain_builtins::{Arith, table};
-use ordain_syntax::with_stack;
+use ordain_syntax::{Span, with_stack};
 
+use super::{FIRE_OFFSET, FiredPayments};
 use crate::build::{Builder, Locals};
 use crate::tree::shape::Shape;
 use crate::tree::{
-    Assign, Carrier, Dispatch, Expr, ExprKind, Local, Movement, Source, Stmt, StmtKind,
+    Assign, Carrier, Command, Dispatch, Expr, ExprKind, Local, Movement, Source, Stmt, StmtKind,
 };
 use crate::{FieldId, KEPT_LET, Map, Schema, Type};
 
@@ -64,8 +65,9 @@ pub struct Survey<'s> {
     locals: &'s Locals,
     statements: usize,
     params: usize,
-    /// What the options do with the `let`s, if the declaration is an event's statements.
+    /// What the options do with the parameters and `let`s, if the declaration is an event's statements.
     option_movements: &'s [(Carrier, Movement)],
+    fired: &'s FiredPayments,
     /// The place that stands for each of those in `groups`.
     pub option_places: Vec<((Carrier, Movement), (usize, usize))>,
     pub groups: Vec<(Option<Carrier>, Vec<Found>)>,
@@ -106,6 +108,7 @@ impl<'s> Survey<'s> {
         body: &[Stmt],
         params: usize,
         option_movements: &'s [(Carrier, Movement)],
+        fired: &'s FiredPayments,
     ) -> Self {
         let mut survey = Self {
             schema: build.schema,
@@ -113,6 +116,7 @@ impl<'s> Survey<'s> {
             statements: 0,
             params,
             option_movements,
+            fired,
             option_places: Vec::new(),
             terms: Map::default(),
             groups: Vec::new(),
@@ -120,6 +124,11 @@ impl<'s> Survey<'s> {
             readers: Map::default(),
             ended: BTreeSet::new(),
         };
+        for param in 0..params {
+            let amount =
+                Expr::new(ExprKind::Local(Local(param as u32)), Type::Number, Span::default());
+            survey.add_options(Carrier::Param(param), &amount, (0, 0), &[]);
+        }
         survey.block(body, 0, &Rc::default());
         survey.keep_split_payments();
         survey
@@ -180,14 +189,7 @@ impl<'s> Survey<'s> {
                         self.add(term, scope, Found { is_term: true, ..found(index, movement) });
                     }
                 }
-                for (index, &(carrier, movement)) in (1..).zip(self.option_movements) {
-                    if carrier == Carrier::EventLet(assign.field) {
-                        // Only one option is taken, so each counts as an arm.
-                        let arms = arms.iter().copied().chain([(at, index)]).collect();
-                        self.add(&assign.value, scope, Found { arms, ..found(index, movement) });
-                        self.option_places.push(((carrier, movement), (at, index)));
-                    }
-                }
+                self.add_options(Carrier::EventLet(assign.field), &assign.value, (at, scope), arms);
                 self.end_readers(assign, scope, arms);
             }
             StmtKind::Call(effect, args) => {
@@ -195,8 +197,14 @@ impl<'s> Survey<'s> {
                     self.add(&args[param], scope, found(param, movement));
                 }
             }
-            // An action is left out, as its offer must be tested with the argument as it is.
-            StmtKind::Dispatch(dispatch, args) if let Dispatch::Item { .. } = **dispatch => {
+            StmtKind::Command(Command::Fire(event), args) => {
+                let args = &args[FIRE_OFFSET..];
+                for (param, movement) in movements_of_arguments(self.fired.movements(*event), args)
+                {
+                    self.add(&args[param], scope, found(param, movement));
+                }
+            }
+            StmtKind::Dispatch(dispatch, args) if !matches!(**dispatch, Dispatch::Pick(..)) => {
                 let all = dispatch
                     .effects()
                     .flat_map(|effect| movements_of_arguments(&effect.movements, args));
@@ -222,6 +230,25 @@ impl<'s> Survey<'s> {
             | StmtKind::Emit(..)
             | StmtKind::Dispatch(..)
             | StmtKind::Command(..) => {}
+        }
+    }
+
+    /// Adds the movements that an event's options make of `amount`, which `carrier` brings to them.
+    fn add_options(
+        &mut self,
+        carrier: Carrier,
+        amount: &Expr,
+        (at, scope): (usize, usize),
+        arms: &[(usize, usize)],
+    ) {
+        for (index, &(own, movement)) in (1..).zip(self.option_movements) {
+            if own == carrier {
+                // Only one option is taken, so each counts as an arm.
+                let (place, arms) =
+                    ((at, index), arms.iter().copied().chain([(at, index)]).collect());
+                self.add(amount, scope, Found { movement, place, is_term: false, arms });
+                self.option_places.push(((carrier, movement), place));
+            }
         }
     }
 
@@ -286,8 +313,7 @@ impl<'s> Survey<'s> {
             (amount, found.movement.is_debit) = (&pair[1], !found.movement.is_debit);
         }
         // A debit from a field that is not rounded has no rounding error, so it is ignored.
-        let is_numeric = *amount.ty.element().unwrap_or(&amount.ty) == Type::Number;
-        if !is_numeric || found.movement.is_debit && found.movement.places.is_none() {
+        if !is_numeric(amount) || found.movement.is_debit && found.movement.places.is_none() {
             return;
         }
         let local = amount.local().map(|local| self.locals.original(local));
@@ -329,6 +355,11 @@ impl<'s> Survey<'s> {
         }
         self.groups[group].1.push(found);
     }
+}
+
+/// Whether `amount` is a number, or a list with one for each key.
+pub fn is_numeric(amount: &Expr) -> bool {
+    *amount.ty.element().unwrap_or(&amount.ty) == Type::Number
 }
 
 /// Returns the movements of an effect's parameters, each with the index of its argument.
