@@ -113,7 +113,7 @@ impl Bucket {
 
     /// Replaces the bucket's slots with the cached `sifted` list, if there is one. Every change
     /// must call this first, or the cache would go stale.
-    pub fn adopt_sifted(&mut self) {
+    fn adopt_sifted(&mut self) {
         if let Some(slots) = self.churn.as_mut().and_then(|churn| churn.sifted.take()) {
             *self = Self::sorted(slots);
         }
@@ -175,11 +175,16 @@ impl Buckets {
         true
     }
 
-    pub fn values(&self) -> impl Iterator<Item = &Bucket> {
-        self.by_word.iter().chain(self.by_value.values())
-    }
-
-    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Bucket> {
-        self.by_word.iter_mut().chain(self.by_value.values_mut())
+    /// Gives the entities their new slots, after a compaction of their table. Returns false, and leaves
+    /// the buckets unusable, if one of them is unsorted.
+    pub fn follow(&mut self, moves: &Moves) -> bool {
+        let follow = |bucket: &mut Bucket| {
+            if bucket.churn.is_some() {
+                bucket.adopt_sifted();
+            }
+            bucket.slots.iter_mut().for_each(|slot| *slot = moves.new_slot(*slot).unwrap_or(NONE));
+            bucket.sorted_for(0).is_some()
+        };
+        self.by_word.iter_mut().all(follow) && self.by_value.values_mut().all(follow)
     }
 }

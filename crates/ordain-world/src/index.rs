@@ -12,6 +12,9 @@ use crate::buckets::{Bucket, Buckets};
 use crate::compact::Moves;
 use crate::{Column, Runs, Shared, State};
 
+/// Some slots, which are usually few enough to need no allocation.
+pub type SlotList = SmallVec<[u32; 64]>;
+
 /// An index on one field. It is built on first use, updated by single stores, and dropped by
 /// bulk stores.
 #[derive(Clone, Debug, Default)]
@@ -23,18 +26,11 @@ pub(crate) struct Index {
 }
 
 impl Index {
-    /// Updates the slots in the index after a compaction. Drops the index if any bucket is
-    /// unsorted.
+    /// Updates the slots in the index after a compaction. Drops the index if that is not
+    /// possible.
     pub fn follow(&mut self, moves: &Moves) {
-        let is_in_order = |bucket: &Bucket| bucket.sorted_for(0).is_some();
-        match self.built.get_mut() {
-            Some(buckets) if buckets.values().all(is_in_order) => {
-                let buckets = Shared::make_mut(buckets);
-                buckets.values_mut().for_each(Bucket::adopt_sifted);
-                let slots = buckets.values_mut().flat_map(|bucket| &mut bucket.slots);
-                slots.for_each(|slot| *slot = moves.new_slot(*slot).unwrap_or(NONE));
-            }
-            _ => *self = Self::default(),
+        if !self.built.get_mut().is_some_and(|it| Shared::make_mut(it).follow(moves)) {
+            *self = Self::default();
         }
     }
 
@@ -86,23 +82,27 @@ impl State {
         }
     }
 
-    /// Adds the entities whose `link` points to one of `targets` to `runs`, in canonical order. The
-    /// targets must be distinct, and for a parent link in the order of their children.
-    pub fn linking_to_any(&self, link: FieldId, targets: &[u32], runs: &mut Runs) {
-        let kind = self.schema[link].kind;
-        if self.schema.is_parent_link(link) {
-            return targets.iter().for_each(|&target| self.children(kind, target, runs));
-        }
-        let (linking, rank) = (self.linking(link), self.ranks(kind));
-        let is_compact = self.is_compact(kind);
-        let mut ranked = SmallVec::<[(u64, u32); 32]>::new();
-        for &target in targets {
-            for &slot in linking(target) {
-                ranked.push((if is_compact { slot.into() } else { rank(slot) }, slot));
+    /// Puts the entities whose `link` points to one of `targets` into the empty `slots`, in canonical
+    /// order. The targets must be distinct, and `link` must not be a parent link.
+    pub fn linking_to_any(&self, link: FieldId, targets: &[u32], slots: &mut SlotList) {
+        /// Up to this many slots are sorted by counting, which has no branch to mispredict.
+        const FEW: usize = 16;
+        let linking = self.linking(link);
+        targets.iter().for_each(|&target| slots.extend(linking(target).iter().copied()));
+        let rank = self.ranks(self.schema[link].kind);
+        match slots.len() {
+            ..=1 => {}
+            len @ ..=FEW => {
+                let (mut ranks, mut found) = ([u64::MAX; FEW], [0; FEW]);
+                for (at, &slot) in slots.iter().enumerate() {
+                    (ranks[at], found[at]) = (rank(slot), slot);
+                }
+                for (own, slot) in ranks[..len].iter().zip(found) {
+                    slots[ranks[..len].iter().filter(|&other| other < own).count()] = slot;
+                }
             }
+            _ => slots.sort_by_cached_key(|&slot| rank(slot)),
         }
-        ranked.sort_unstable_by_key(|&(rank, _)| rank);
-        runs.extend(ranked.iter().map(|&(_, slot)| slot));
     }
 
     #[inline]

@@ -41,6 +41,7 @@ pub use checkpoint::Checkpoint;
 pub use column::{Column, Sparse};
 pub use draft::{Draft, Flaw, IdMap, Problem};
 pub use family::{Family, FamilyVersion};
+pub use index::SlotList;
 pub use journal::{Logs, SlotLog};
 pub use numbers::Numbers;
 pub use order::Runs;

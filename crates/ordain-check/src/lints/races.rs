@@ -71,19 +71,20 @@ struct Test {
 struct Route {
     /// The innermost scope that makes one row into several.
     scope: Option<Span>,
+    /// Whether a `one by one` encloses the statement.
+    has_turns: bool,
     /// The outermost effect call that those rows make.
     call: Option<Span>,
 }
 
 impl Route {
-    /// Adds notes that point to the call and the scope, if the statement is inside an effect, where
-    /// neither can be seen from the span `warned`.
+    /// Adds notes that point to the call and the scope, where the span `warned` does not make them plain:
+    /// inside an effect, or where another scope has a `one by one` already.
     fn show(self, report: &mut Report, warned: Span) {
-        let Some(call) = self.call else { return };
-        if call != warned {
+        if let Some(call) = self.call.filter(|&call| call != warned) {
             report.related(call, "called here for all of them at once");
         }
-        if let Some(scope) = self.scope {
+        if let Some(scope) = self.scope.filter(|_| self.call.is_some() || self.has_turns) {
             report.related(scope, "in this scope");
         }
     }
@@ -182,6 +183,7 @@ impl Races<'_, '_> {
             self.entry_test(body, filter, &scope.body);
         }
         self.sharing.enter_body(scope, spreads);
+        self.route.has_turns |= scope.one_by_one;
         if self.call.is_none() && self.sharing.spread.len() > outer {
             self.route.scope = Some(span);
         }

@@ -45,10 +45,11 @@ impl Symbols {
         let hint = path.map(|path| self.path_hint(path.end, &path.links.join("."), &name.text));
         let hint = hint.or_else(|| {
             let Some(Thing::Kind(below)) = self.declared(&name.text) else { return None };
-            let (above, below) =
-                (&self.schema[kind].name, self.schema.descent(kind, below).and(Some(&name.text))?);
+            let links = self.schema.descent(kind, below)?.into_iter().rev();
+            let links = links.filter_map(|kind| Some(self.schema[self.schema[kind].parent?].name.as_str()));
+            let (above, below, path) = (&self.schema[kind].name, &name.text, Vec::from_iter(links).join("."));
             Some(format!(
-                "give `{above}` a derived field, such as `total = count({below})`, and read that"
+                "give `{above}` a derived field, such as `total = count({below})`, or write `every {below} where {path} == …`"
             ))
         });
         self.report_unknown_field(session, kind, name, hint)

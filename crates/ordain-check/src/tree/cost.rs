@@ -5,12 +5,9 @@
 
 use ecow::EcoString;
 use ordain_builtins::{Body, Compare, Datum, Fold, Meter, table};
-use ordain_syntax::with_stack;
 
-use crate::tree::{
-    Aggregate, Elements, Expr, ExprKind, Function, Local, Selection, Source, Switch,
-};
-use crate::{FieldId, Schema, Type};
+use crate::tree::{Aggregate, Elements, Expr, ExprKind, Function, Selection, Source, Switch};
+use crate::{FieldId, Type};
 
 /// How many times more a node costs in the row evaluator than in the batch evaluator.
 pub const ROW_FACTOR: u32 = 6;
@@ -20,7 +17,7 @@ const APART_FACTOR: u32 = 2;
 
 /// A function of at most this many nodes is charged as part of its caller. A larger one is charged
 /// when it is called, so that an exponentially growing call tree costs nothing until it runs.
-const INLINE_SIZE: u32 = 1000;
+pub(super) const INLINE_SIZE: u32 = 1000;
 
 /// The batch evaluator computes every arm of a switch for every row if its non-literal arms have at
 /// most this many nodes in all.
@@ -28,8 +25,6 @@ const SWITCH_SIZE: u32 = 900;
 /// An aggregate with a random draw is charged up front for running this many elements in the row
 /// evaluator.
 const FEW_ELEMENTS: u32 = 3;
-/// The nodes that reading an element of an unrolled aggregate, and adding it to the result, count as.
-const FOLDING: u32 = 2;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cost {
@@ -247,26 +242,6 @@ impl Expr {
     pub fn row_steps(&self) -> u64 {
         u64::from(self.cost.steps) + u64::from(self.cost.size) * u64::from(ROW_FACTOR)
     }
-
-    /// Returns how much of one `part` of a plain expression's cost falls away if `subject` is a
-    /// constant, so that each switch on it needs one arm. Reading a keyed stat is such a switch.
-    fn cost_of_other_arms(&self, subject: Local, part: fn(&Cost) -> u32) -> u32 {
-        match &self.kind {
-            ExprKind::Switch(switch) if switch.subject.local() == Some(subject) => {
-                let arms = switch.computed_arms().map(|arm| part(&arm.cost));
-                arms.clone().fold(0, u32::saturating_add) - arms.max().unwrap_or(0)
-            }
-            ExprKind::Aggregate(_) => 0,
-            kind => {
-                let mut total = 0_u32;
-                kind.each_child(&mut |child| {
-                    total =
-                        total.saturating_add(with_stack(|| child.cost_of_other_arms(subject, part)))
-                });
-                total
-            }
-        }
-    }
 }
 
 impl ExprKind {
@@ -333,7 +308,7 @@ impl Switch {
         self.computed_arms().all(|arm| arm.free().values().all(Type::is_scalar))
     }
 
-    fn computed_arms(&self) -> impl Iterator<Item = &Expr> + Clone {
+    pub(super) fn computed_arms(&self) -> impl Iterator<Item = &Expr> + Clone {
         self.arms.iter().filter(|arm| arm.literal().is_none())
     }
 
@@ -359,49 +334,19 @@ impl Function {
 }
 
 impl Aggregate {
-    /// Returns the number of elements if the aggregate reduces or draws from known elements by plain
-    /// formulas, which written out is no larger than a function that is inlined.
-    pub(crate) fn count_to_unroll(&self, schema: &Schema) -> Option<u32> {
-        let count = match self.selection.known_elements()? {
-            Elements::Constant(list) => u32::try_from(list.list().len()).ok()?,
-            Elements::Keys(_, first) => schema[first].keyed.as_ref()?.count,
-            Elements::Items(items) => u32::try_from(items.len()).ok()?,
-        };
-        let is_plain = self.per_element().chain(self.once()).all(|part| part.cost.is_plain);
-        let is_scalar = self.fold.is_reduction() || self.fold == Fold::Draw;
-        let is_small = || self.written_out(count, |cost| cost.size) <= INLINE_SIZE;
-        (is_scalar && is_plain && count > 0 && is_small()).then_some(count)
-    }
-
-    /// Returns the formulas that an aggregate of known elements computes at most once.
-    fn once(&self) -> impl Iterator<Item = &Expr> {
-        let of_elements = match self.selection.known_elements() {
-            Some(Elements::Keys(owner, _)) => std::slice::from_ref(owner),
-            Some(Elements::Items(items)) => items,
-            Some(Elements::Constant(_)) | None => &[],
-        };
-        of_elements.iter().chain(&self.default).chain(self.draw_parts())
-    }
-
-    /// Returns one `part` of the cost of the aggregate when it is written out for `count` elements.
-    fn written_out(&self, count: u32, part: fn(&Cost) -> u32) -> u32 {
-        let add = |total: u32, formula: &Expr| total.saturating_add(part(&formula.cost));
-        let mut each = self.per_element().fold(FOLDING, add);
-        if let Some(Elements::Constant(_)) = self.selection.known_elements() {
-            let element = self.selection.element;
-            each = self.per_element().fold(each, |each, formula| {
-                each.saturating_sub(formula.cost_of_other_arms(element, part))
-            });
-        }
-        self.once().fold(each.saturating_mul(count), add)
-    }
-
     pub fn runs_in_lanes(&self) -> bool {
         let scalars = self.free.values().all(Type::is_scalar)
             && self.inputs.iter().flatten().all(|input| input.cost.is_plain);
         let are_entities = matches!(self.selection.source, Source::Entities(_));
         let is_scalar = self.fold.is_reduction() || self.fold == Fold::Draw;
         scalars && (are_entities && is_scalar || self.reduces_list_in_lanes())
+    }
+
+    /// Whether this only lists the entities that pass a plain `where`, which can be tested in batches.
+    pub fn filters_in_lanes(&self) -> bool {
+        let Selection { source, filter, .. } = &self.selection;
+        matches!((self.fold, source, &self.terms[..]), (Fold::Filter, Source::Entities(_), []))
+            && filter.as_ref().is_some_and(|filter| filter.cost.is_plain)
     }
 
     /// Whether the batch evaluator can reduce the elements of a list, once it has the list.

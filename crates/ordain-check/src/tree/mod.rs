@@ -13,6 +13,7 @@ mod route;
 mod safety;
 pub(crate) mod shape;
 mod stmts;
+mod unrolling;
 mod walk;
 
 pub use actions::{Action, ActionPart, Dispatch, Parameter};
@@ -308,6 +309,20 @@ pub struct Probe {
     /// Whether the value may fault, but is computed only after earlier tests have passed. If it
     /// does fault, all candidates must be tested.
     pub is_guarded: bool,
+    /// Further links or enum fields, each with a plain value that it must equal. If neither these values
+    /// nor `value` fault, an element that differs in any of the fields need not be tested.
+    pub also_equal: Vec<(FieldId, Expr)>,
+}
+
+impl Probe {
+    pub fn new(field: Option<FieldId>, value: Expr, test: ProbeTest) -> Self {
+        Self { field, value, test, is_guarded: false, also_equal: Vec::new() }
+    }
+
+    /// Returns `value`, and then the values of `also_equal`.
+    pub fn values(&self) -> impl Iterator<Item = &Expr> {
+        std::iter::once(&self.value).chain(self.also_equal.iter().map(|(_, value)| value))
+    }
 }
 
 /// The condition that a probe stands for.
@@ -420,6 +435,10 @@ impl Selection {
     pub fn read(&self, span: Span) -> Expr {
         let read = Expr::new(ExprKind::Local(self.element), self.ty.clone(), span);
         Expr { places: self.source.places(), ..read }
+    }
+
+    pub fn probe(&self) -> Option<&Probe> {
+        if let Source::Entities(entities) = &self.source { entities.probe.as_deref() } else { None }
     }
 
     /// If the index finds just the elements for which one part of the filter holds, returns the

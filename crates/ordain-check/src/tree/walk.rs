@@ -107,7 +107,7 @@ impl Source {
                 .among
                 .anchor()
                 .into_iter()
-                .chain(entities.probe.as_ref().map(|probe| &probe.value))
+                .chain(entities.probe.iter().flat_map(|probe| probe.values()))
                 .collect(),
             Self::Link(value) | Self::List(value) => vec![value],
             Self::Ensure(spawn) => spawn.fields.iter().map(|(_, value)| value).collect(),

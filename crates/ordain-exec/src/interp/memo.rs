@@ -233,6 +233,6 @@ impl Memo {
 
 /// Empties a map. A large one is replaced, because clearing takes time in proportion to its
 /// capacity, and the next statement may be tiny.
-fn clear<K, V>(map: &mut Map<K, V>) {
+pub(super) fn clear<K, V>(map: &mut Map<K, V>) {
     if map.capacity() > 64 { *map = Map::default() } else { map.clear() }
 }

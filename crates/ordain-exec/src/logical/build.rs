@@ -315,7 +315,7 @@ impl Builder<'_> {
         let source = match &selection.source {
             tree::Source::Entities(entities) => Source::Entities(
                 Candidates::new(entities),
-                entities.probe.as_ref().map(|probe| operand(&probe.value)),
+                entities.probe.iter().flat_map(|probe| probe.values()).map(operand).collect(),
             ),
             tree::Source::Link(entity) => Source::Link(operand(entity)),
             tree::Source::List(list) => Source::List(operand(list)),

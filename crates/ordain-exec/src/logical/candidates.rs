@@ -3,12 +3,14 @@
 use ordain_builtins::{Datum, Limit, Meter, NONE};
 use ordain_check::tree::{Among, Entities, Local, ProbeTest};
 use ordain_check::{FieldId, KindId, Schema};
-use ordain_world::{Runs, State};
+use ordain_world::{Runs, SlotList, State};
+use smallvec::SmallVec;
 
+use super::intersection::intersect;
 use super::work::SCATTERED_READ;
 
 /// Up to this many candidates, testing them all is quicker than an index look-up.
-const FEW: usize = 64;
+pub(super) const FEW: usize = 64;
 
 #[derive(Clone, Debug)]
 pub struct Candidates {
@@ -20,6 +22,8 @@ pub struct Candidates {
     /// `id`.
     pub probed: Option<FieldId>,
     pub test: ProbeTest,
+    /// The probed field, and then those of [`Probe::also_equal`](ordain_check::tree::Probe::also_equal).
+    pub equal_fields: Vec<FieldId>,
     /// See [`Probe::is_guarded`](ordain_check::tree::Probe::is_guarded).
     is_guarded: bool,
 }
@@ -61,7 +65,34 @@ impl Price {
 pub enum Probed {
     Nothing,
     Value(Datum),
+    /// A value for each of several [`Candidates::equal_fields`].
+    Words(SmallVec<[u32; 6]>),
     Faulted,
+}
+
+/// Candidates that a set or an index lists.
+#[derive(Clone, Copy)]
+pub struct Listed<'s> {
+    pub slots: &'s [u32],
+    /// The number of random accesses that found them.
+    scattered: usize,
+    /// The number of elements by which an aggregate counts as short.
+    owned: usize,
+}
+
+impl<'s> Listed<'s> {
+    /// The elements of a list, which are read in order.
+    pub fn of_list(slots: &'s [u32]) -> Self {
+        Self { slots, scattered: 0, owned: slots.len() }
+    }
+
+    #[inline]
+    pub fn charge(self, meter: &mut Meter, price: Price) -> Result<(), Limit> {
+        if self.owned <= price.most_free {
+            return Ok(());
+        }
+        Price { most_free: 0, ..price }.charge(meter, self.slots.len(), self.scattered)
+    }
 }
 
 impl Candidates {
@@ -75,6 +106,9 @@ impl Candidates {
             Among::Members(_, set) => Way::Members(*set),
             Among::Ancestors(anchor) => Way::Ancestors(anchor.ty.kind().unwrap_or(entities.kind)),
         };
+        let equal_fields = entities.probe.iter().flat_map(|probe| {
+            probe.field.into_iter().chain(probe.also_equal.iter().map(|&(field, _)| field))
+        });
         let anchor = entities.among.anchor().and_then(|anchor| anchor.local());
         Self {
             kind: entities.kind,
@@ -82,6 +116,7 @@ impl Candidates {
             way,
             probed: entities.probe.as_ref().and_then(|probe| probe.field),
             test: entities.probe.as_ref().map_or(ProbeTest::Equal, |probe| probe.test.clone()),
+            equal_fields: equal_fields.collect(),
             is_guarded: entities.probe.as_ref().is_some_and(|probe| probe.is_guarded),
         }
     }
@@ -105,27 +140,50 @@ impl Candidates {
         }
     }
 
-    /// Returns the candidates where they lie, if a set or an index has just them in the right order.
+    /// Returns the candidates if a set or an index lists them. `buffer` holds them if they have to be
+    /// merged or sifted.
     #[inline(always)]
-    pub fn listed<'s>(&self, state: &'s State, anchor: u32, probed: &Probed) -> Option<&'s [u32]> {
-        match (&self.way, probed) {
-            (&Way::Members(set), Probed::Nothing) => Some(members(state, set, anchor)),
-            (&Way::Linked(link), Probed::Nothing) if anchor != NONE => {
-                state.linking_to(link, anchor)
+    pub fn listed<'s>(
+        &self,
+        state: &'s State,
+        anchor: u32,
+        probed: &Probed,
+        buffer: &'s mut SlotList,
+    ) -> Option<Listed<'s>> {
+        let slots = match (&self.way, probed, &self.test) {
+            (&Way::Members(set), Probed::Nothing, _) => members(state, set, anchor),
+            (&Way::Linked(link), Probed::Nothing, _) if anchor != NONE => {
+                state.linking_to(link, anchor)?
             }
-            (Way::All, &Probed::Value(Datum::Word(target))) if self.test == ProbeTest::Equal => {
+            (&Way::Linked(link), Probed::Value(_), _) if anchor != NONE => {
+                state.linking_to(link, anchor).filter(|slots| slots.len() <= FEW)?
+            }
+            (Way::All, &Probed::Value(Datum::Word(target)), ProbeTest::Equal) => {
                 let link = self.probed.filter(|&field| state.schema()[field].ty.kind().is_some());
-                state.linking_to(link?, target)
+                state.linking_to(link?, target)?
             }
-            _ => None,
-        }
+            (Way::All, &Probed::Value(Datum::Word(owner)), &ProbeTest::InSet(set)) => {
+                let link = self.probed.filter(|&link| !state.schema().is_parent_link(link))?;
+                let targets = state.column(set).word_lists().get(owner)?;
+                buffer.clear();
+                state.linking_to_any(link, targets, buffer);
+                let scattered = targets.len() + buffer.len();
+                return Some(Listed { slots: buffer, scattered, owned: usize::MAX });
+            }
+            (_, Probed::Words(values), _) => {
+                let (scattered, owned) = intersect(state, &self.equal_fields, values, buffer);
+                return Some(Listed { slots: buffer, scattered, owned });
+            }
+            _ => return None,
+        };
+        Some(Listed { slots, scattered: slots.len(), owned: slots.len() })
     }
 
     /// Returns whether the probed condition faults for every candidate.
     #[inline]
     pub fn is_fault(&self, probed: &Probed) -> bool {
         match probed {
-            Probed::Nothing => false,
+            Probed::Nothing | Probed::Words(_) => false,
             Probed::Value(owner) => {
                 matches!(self.test, ProbeTest::InSet(_)) && owner.word() == NONE
             }
@@ -133,7 +191,8 @@ impl Candidates {
         }
     }
 
-    /// Puts the candidates into `runs`, in the order that the language defines, and charges for them.
+    /// Puts the candidates into `runs`, in the order that the language defines, and charges for them. It
+    /// is for those that are not [listed](Self::listed).
     #[inline]
     pub fn find(
         &self,
@@ -191,7 +250,7 @@ impl Candidates {
             (&ProbeTest::InSet(set), Some(link)) => {
                 // A set is in the order of its members' ids, and so are their children.
                 let targets = state.column(set).word_lists().list(value.word());
-                state.linking_to_any(link, targets, runs);
+                linking_to_any(state, link, targets, runs);
                 targets.len() + runs.len()
             }
             (ProbeTest::InList, Some(link)) => {
@@ -230,7 +289,7 @@ impl Candidates {
             targets.sort_unstable_by_key(|&target| ids.get(target as usize));
             targets.dedup();
             if targets.iter().copied().map(linking).sum::<usize>() <= self.most_found(state) {
-                state.linking_to_any(link, &targets, runs);
+                linking_to_any(state, link, &targets, runs);
                 return count + runs.len();
             }
         }
@@ -303,6 +362,18 @@ fn leading_to(
         targets = found.slots().chain([NONE]).collect();
     }
     (Some(targets), passed)
+}
+
+/// Adds the entities whose `link` points to one of `targets` to `runs`. The targets must be distinct, and
+/// for a parent link in the order of their children.
+fn linking_to_any(state: &State, link: FieldId, targets: &[u32], runs: &mut Runs) {
+    if state.schema().is_parent_link(link) {
+        let kind = state.schema()[link].kind;
+        return targets.iter().for_each(|&target| state.children(kind, target, runs));
+    }
+    let mut slots = SlotList::new();
+    state.linking_to_any(link, targets, &mut slots);
+    runs.extend(slots);
 }
 
 #[inline]

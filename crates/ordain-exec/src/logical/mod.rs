@@ -4,13 +4,14 @@
 mod bounds;
 mod build;
 mod candidates;
+mod intersection;
 mod routes;
 mod watched;
 pub mod work;
 
 pub use bounds::Bounds;
 pub use build::Catalog;
-pub use candidates::{Candidates, Price, Probed, Way};
+pub use candidates::{Candidates, Listed, Price, Probed, Way};
 pub use routes::readers;
 pub use watched::{Staleness, WatchedStat};
 
@@ -155,7 +156,7 @@ pub struct Scope {
 
 pub enum Source {
     /// A set of entities, and the value to look up in an index if the `where` allows that.
-    Entities(Candidates, Option<Operand>),
+    Entities(Candidates, Vec<Operand>),
     Link(Operand),
     List(Operand),
     Ensure(Spawn),

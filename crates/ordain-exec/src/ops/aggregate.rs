@@ -62,7 +62,9 @@ impl Aggregator {
         match (results.numbers.first(), results.words.first()) {
             (_, Some(&POISON)) => Reduced::Faulted,
             (Some(number), _) if !number.is_finite() => Reduced::Faulted,
-            _ if self.tree.fold == Fold::Draw => Reduced::Weighed(results.drawn, results.weights),
+            _ if matches!(self.tree.fold, Fold::Draw | Fold::Filter) => {
+                Reduced::Weighed(results.drawn, results.weights)
+            }
             (_, Some(&NONE)) if self.tree.default.is_some() => Reduced::Empty,
             (_, Some(&word)) if !matches!(self.tree.fold, Fold::Min | Fold::Max) => {
                 Reduced::Value(Datum::Word(word))

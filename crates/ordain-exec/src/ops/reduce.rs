@@ -16,7 +16,7 @@ pub struct Results {
     /// The bool or entity result of each group, or poison if the group has faulted. For `min` and
     /// `max`, it is `NONE` until an element has passed the filter.
     pub words: Vec<u32>,
-    /// The entities that have passed the filter of a pending random draw. `weights` has their
+    /// The entities that have passed the `where` of a filter, or of a pending random draw. `weights` has their
     /// weights.
     pub drawn: Vec<u32>,
     pub weights: Vec<f64>,
@@ -31,10 +31,9 @@ impl Results {
             Fold::Min | Fold::Max | Fold::Choose => (Some(0.0), Some(NONE)),
             Fold::Any => (None, Some(0)),
             Fold::All => (None, Some(1)),
-            Fold::Find | Fold::Draw => (None, Some(NONE)),
+            Fold::Find | Fold::Draw | Fold::Filter => (None, Some(NONE)),
             Fold::Pick
             | Fold::Map
-            | Fold::Filter
             | Fold::Sort
             | Fold::SortDescending
             | Fold::SortWith
@@ -42,7 +41,7 @@ impl Results {
             | Fold::Reach
             | Fold::Walk
             | Fold::Path => {
-                unreachable!("a result that is a list is never in lanes")
+                unreachable!("no other list is made in batches")
             }
         };
         Self {
@@ -152,7 +151,7 @@ impl<'a> Reduction<'a> {
         if self.fold == Fold::Find { NONE } else { u32::from(self.fold == Fold::All) }
     }
 
-    /// Without `draw`, the elements of a random draw are only listed.
+    /// Without `draw`, the elements of a random draw are only listed, as those of a filter are.
     pub fn take_batch(&mut self, machine: &mut Machine, draw: Option<Draw>) {
         let mut buffers = std::mem::take(&mut machine.buffers);
         self.take(machine, &mut buffers, draw);
@@ -222,7 +221,7 @@ impl<'a> Reduction<'a> {
                             |weights| compress(isa, weights, (passed, count), lanes, kept_weights),
                         );
                     }
-                    if matches!(self.fold, Fold::Choose | Fold::Draw) {
+                    if matches!(self.fold, Fold::Choose | Fold::Draw | Fold::Filter) {
                         batch.lanes = Some(passed.list_into(lanes));
                     }
                 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ordain_builtins::{Datum, Limit, NONE};
 use ordain_check::{FieldId, KindId};
 use ordain_simd::segments;
-use ordain_world::{Runs, State, WordLists};
+use ordain_world::{Runs, SlotList, State, WordLists};
 
 use crate::frame::{
     Frame, Layout, Mask, RowOrder, Rows, Scanned, Selection, Slots, SpanBuilder, extend_short,
@@ -134,12 +134,13 @@ impl<'a> Scanner<'a> {
     fn one_by_one(&mut self, cx: &mut Cx, mut probe: Option<Probe>) -> Result<Rows, Limit> {
         let (mut spans, mut runs) = (SpanBuilder::default(), Runs::default());
         let mut ends = Vec::with_capacity(self.enclosing - self.next);
+        let mut buffer = SlotList::new();
         for row in self.next..self.enclosing {
             let probed = probe.as_mut().map_or(Ok(Probed::Nothing), |probe| probe(cx, row))?;
             let anchor = self.anchors.get(row).copied().unwrap_or(NONE);
-            if let Some(slots) = self.candidates.listed(cx.state, anchor, &probed) {
-                self.price.charge(&mut cx.scratch.meter, slots.len(), slots.len())?;
-                slots.iter().for_each(|&slot| spans.push(slot..slot + 1));
+            if let Some(listed) = self.candidates.listed(cx.state, anchor, &probed, &mut buffer) {
+                listed.charge(&mut cx.scratch.meter, self.price)?;
+                listed.slots.iter().for_each(|&slot| spans.push(slot..slot + 1));
             } else {
                 self.candidates.find(
                     cx.state,

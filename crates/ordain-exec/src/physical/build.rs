@@ -104,7 +104,7 @@ impl Builder<'_> {
             |operand: &Option<Operand>| operand.as_ref().map(|operand| self.eval(operand));
         let source = match &scope.source {
             logical::Source::Entities(candidates, probe) => {
-                Source::Scan(candidates.clone(), optional(probe))
+                Source::Scan(candidates.clone(), probe.iter().map(|it| self.eval(it)).collect())
             }
             logical::Source::Link(link) => Source::Link(self.eval(link)),
             logical::Source::List(list) => Source::List(self.eval(list)),

@@ -1,5 +1,6 @@
 //! Makes every choice between operators. The choices depend on the plan, the sizes of sets and the
-//! layout of tables, never on what happened in an earlier tick.
+//! layout of tables, never on what happened in an earlier tick. Only the number of shares also depends
+//! on whether other threads are awake.
 
 use ordain_builtins::Fold;
 use ordain_check::tree::Aggregate;
@@ -70,7 +71,7 @@ pub fn is_vectorised(options: &Options, cost: Cost, rows: usize) -> bool {
 /// Returns whether `eval` should be evaluated in batches for `frame`. Even a few rows gain if the
 /// expression has an aggregate with many elements.
 pub fn projects_in_batches(cx: &Cx, eval: &Eval, frame: &Frame) -> bool {
-    const MANY_ELEMENTS: usize = 64;
+    const MANY_ELEMENTS: usize = 16;
     let cost = eval.expr.cost;
     let has_many_elements = || {
         let mut aggregates = eval.program(cx.library, frame.layout).aggregates(frame.distinct);
@@ -105,7 +106,12 @@ fn elements_per_row(cx: &Cx, code: &AggregateCode, frame: &Frame) -> usize {
 
 /// Returns the most relaxed scan order that a scope allows, judging by the plan alone.
 pub fn possible_scan(library: &Library, scope: &Scope, outer: &Block) -> Scan {
-    let Source::Scan(candidates, None) = &scope.source else { return Scan::Defined };
+    let candidates = match &scope.source {
+        Source::Scan(candidates, probes) if probes.is_empty() => candidates,
+        Source::Scan(..) | Source::Link(_) | Source::List(_) | Source::Ensure(_) => {
+            return Scan::Defined;
+        }
+    };
     let is_filter_plain = scope.filter.as_ref().map(|filter| filter.expr.cost.is_plain);
     let is_orderless = || {
         let mut stages = scope.body.stages(library, true).iter();
@@ -275,7 +281,7 @@ pub fn is_column_test(library: &Library, program: &Program) -> bool {
 pub fn keeps_selection(cx: &Cx, block: &Block, frame: &Frame, selected: usize) -> bool {
     /// The cost of adding a row to a selection vector, or of gathering and scattering one of its
     /// values.
-    const LISTING_STEPS: u64 = 12;
+    const LISTING_STEPS: u64 = 7;
     /// The cost of reading one value of a row during a sequential scan.
     const READING_STEPS: u64 = 3;
     if !cx.options.batches(selected) {
@@ -423,6 +429,9 @@ pub fn shares(cx: &Cx, program: &Program, frame: &Frame) -> usize {
     /// Each thread gets several shares, to balance the load, once each share would still have this
     /// many times the minimum work.
     const LARGE_SHARE: u64 = 16;
+    /// Sleeping threads are woken only for this many times the minimum work. They start late and with
+    /// cold caches, so a short job would only wait for them.
+    const WAKING: u64 = 32;
     if cx.scratch.is_shared || cx.options.threads == Some(1) {
         return 1;
     }
@@ -436,10 +445,10 @@ pub fn shares(cx: &Cx, program: &Program, frame: &Frame) -> usize {
     }
     let least = cx.options.fewest_thread_steps.max(1);
     let may_call_host = !cx.library.program.externs.is_empty() && program.may_call_host();
-    let most = (frame.len() as u64).saturating_mul(steps)
-        / least
-        / if may_call_host && least > 1 { HOST_FACTOR } else { 1 };
-    if most < 2 || !program.may_share(frame.distinct) {
+    let units = (frame.len() as u64).saturating_mul(steps) / least;
+    let most = units / if may_call_host && least > 1 { HOST_FACTOR } else { 1 };
+    let is_worth_it = || units >= WAKING || least == 1 || cx.options.are_threads_awake();
+    if most < 2 || !program.may_share(frame.distinct) || !is_worth_it() {
         return 1;
     }
     match cx.options.thread_count() as u64 {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use ordain_check::tree::{self, Action, ActionPart, Aggregate, Command, Dispatch, Expr, ExprKind};
-use ordain_check::{KindId, Schema};
+use ordain_check::{FieldId, KindId, Schema};
 use ordain_syntax::wording::counted;
 use ordain_syntax::{Source as File, Span, printable, with_stack};
 
@@ -283,7 +283,7 @@ impl Describer<'_> {
                 let rows = if are_distinct { Rows::Distinct } else { Rows::Many };
                 (
                     "scan",
-                    self.candidates(candidates, probe.is_some()) + order,
+                    self.candidates(candidates, !probe.is_empty()) + order,
                     probe.iter().collect(),
                     rows,
                 )
@@ -359,8 +359,10 @@ impl Describer<'_> {
             Way::Ancestors(below) => format!("{kind}, ancestors of {}", self.schema[*below].name),
         };
         match candidates.probed {
-            Some(field) if is_probed => {
-                format!("{set}, narrowed by the index on {}", self.schema[field].name)
+            Some(_) if is_probed => {
+                let name = |&field: &FieldId| self.schema[field].name.as_str();
+                let names = Vec::from_iter(candidates.equal_fields.iter().map(name));
+                format!("{set}, narrowed by the index on {}", names.join(" and "))
             }
             None if is_probed => format!("{set}, narrowed by id"),
             _ => set,
@@ -428,7 +430,7 @@ impl Describer<'_> {
         if aggregate.fold.is_search() {
             return format!("{fold} through {}", aggregate.selection.ty.name(self.schema));
         }
-        if !aggregate.runs_in_lanes() {
+        if !aggregate.runs_in_lanes() && !aggregate.filters_in_lanes() {
             return format!("{fold} over {set}; row evaluator");
         }
         let elements = ElementProgram::new(self.library, aggregate);

@@ -92,8 +92,8 @@ pub struct Scope {
 }
 
 pub enum Source {
-    /// A scan of entities. The `Eval` is the value to look up in an index, if the scan probes one.
-    Scan(Candidates, Option<Eval>),
+    /// A scan of entities. The `Eval`s are the values of its probe, if it has one.
+    Scan(Candidates, Vec<Eval>),
     Link(Eval),
     List(Eval),
     Ensure(Spawn),
@@ -163,7 +163,9 @@ impl Scope {
     /// scalars without none.
     pub fn constant_members(&self, schema: &Schema) -> Option<Datum> {
         match &self.source {
-            Source::Scan(candidates, None) if candidates.are_all() => schema.all_members(&self.ty),
+            Source::Scan(candidates, probes) if candidates.are_all() && probes.is_empty() => {
+                schema.all_members(&self.ty)
+            }
             Source::List(list) if self.ty.is_scalar() => {
                 list.expr.constant().filter(|list| !list.list().contains(&Datum::Word(NONE)))
             }

@@ -17,7 +17,7 @@ use crate::physical::{Block, Eval, Op, Scope, Stmt, Store};
 use crate::settings::FEW_ROWS;
 
 /// The most rows that can run in lockstep.
-pub const MOST_ROWS: usize = u32::BITS as usize;
+const MOST_ROWS: usize = u32::BITS as usize;
 /// Each row takes room for all the variables of its declaration, so there may be only this many.
 const MOST_LOCALS: u32 = 512;
 
@@ -62,13 +62,18 @@ impl Runner<'_> {
         self.in_lockstep(block, frame.rows.all(), |scratch, row| scratch.load(&homes, row))
     }
 
-    /// Runs a scope over a short list for the current row.
-    pub(super) fn list_in_lockstep(
+    /// Runs a scope over a short list for the current row, unless that needs a frame. Returns whether it has.
+    pub(super) fn short_list(
         &mut self,
-        span: Span,
+        stmt: &Stmt,
         scope: &Scope,
         list: &[Datum],
-    ) -> Result<(), Stop> {
+    ) -> Result<bool, Stop> {
+        let is_possible = if scope.one_by_one { !stmt.destroys } else { is_possible(&scope.body) };
+        if list.len() > MOST_ROWS || scope.order.is_some() || scope.limit.is_some() || !is_possible
+        {
+            return Ok(false);
+        }
         self.session.scratch.meter.charge_each(list.len(), Meter::ELEMENT)?;
         let bind = |scratch: &mut Scratch, index: usize| {
             scratch.set(scope.index, Datum::Number(index as f64));
@@ -80,18 +85,23 @@ impl Runner<'_> {
             if let Some(filter) = &scope.filter {
                 self.charge(filter.expr.cost.steps.into())?;
                 bind(&mut self.session.scratch, index);
-                if !matches!(self.value(&scope.body, span, filter)?, Some(Datum::Word(1))) {
+                if !matches!(self.value(&scope.body, stmt.span, filter)?, Some(Datum::Word(1))) {
                     continue;
                 }
             }
             chosen.push(index);
+        }
+        if scope.one_by_one {
+            self.one_by_one_from(&scope.body, self.state.destructions(), chosen.into_iter(), bind)?;
+            return Ok(true);
         }
         self.charge_block(&scope.body, chosen.len())?;
         let outer = self.session.scratch.region();
         self.in_lockstep(&scope.body, chosen.into_iter(), |scratch, index| {
             scope.captures.keys().for_each(|&local| scratch.copy_from(outer, local));
             bind(scratch, index);
-        })
+        })?;
+        Ok(true)
     }
 
     /// `load` sets the variables of one of `rows`.

@@ -6,7 +6,7 @@ use ordain_syntax::Span;
 
 use super::{Runner, Stop};
 use crate::frame::{Frame, RowOrder, Rows, Slots, Vector, are_distinct};
-use crate::interp::{Cx, Retention};
+use crate::interp::{Cx, Retention, Scratch};
 use crate::logical::{Candidates, Price, Probed, work};
 use crate::ops::{self, Scanner};
 use crate::physical::choose::{self, Scan};
@@ -91,12 +91,27 @@ impl Runner<'_> {
             });
         }
         let homes = frame.all_homes();
+        self.one_by_one_from(body, frame.destructions, frame.rows.all(), |scratch, row| {
+            scratch.load(&homes, row)
+        })
+    }
+
+    /// Runs `body` for one of `rows` after another. `load` sets a row's variables, which hold no entity
+    /// that was destroyed when the state had counted this many `destructions`.
+    #[inline]
+    pub(super) fn one_by_one_from<T>(
+        &mut self,
+        body: &Block,
+        destructions: u64,
+        rows: impl Iterator<Item = T>,
+        load: impl Fn(&mut Scratch, T),
+    ) -> Result<(), Stop> {
         self.session.scratch.memo.forget_kept();
         let outcome = self.remembering(Retention::UntilWritten, |runner| {
-            for row in frame.rows.all() {
+            for row in rows {
                 runner.charge_block(body, 1)?;
-                runner.session.scratch.load(&homes, row);
-                if frame.destructions == runner.state.destructions() || runner.survives(body, 0)? {
+                load(&mut runner.session.scratch, row);
+                if destructions == runner.state.destructions() || runner.survives(body, 0)? {
                     runner.block_one(body, None)?;
                 }
             }
@@ -113,12 +128,10 @@ impl Runner<'_> {
         // Like the key of an `ensure`, the limit is read from the world as it was before the scope.
         let mut limits = self.evaluate(outer, &scope.limit)?;
         let mut frame = match &scope.source {
-            Source::Scan(candidates, probe) => {
-                match self.scan(opening, candidates, probe.as_ref())? {
-                    Some(frame) => frame,
-                    None => return Ok(None),
-                }
-            }
+            Source::Scan(candidates, probe) => match self.scan(opening, candidates, probe)? {
+                Some(frame) => frame,
+                None => return Ok(None),
+            },
             Source::Link(link) => {
                 let mut links = self.evaluate(outer, [link])?;
                 self.report(block, span, outer, std::mem::take(&mut links.failures));
@@ -180,7 +193,7 @@ impl Runner<'_> {
         &mut self,
         opening: Opening,
         candidates: &Candidates,
-        probe: Option<&Eval>,
+        probe: &[Eval],
     ) -> Result<Option<Frame>, Stop> {
         let Opening { block, scope, outer, .. } = opening;
         let (kind, steps) = (candidates.kind, work::of_candidate(scope));
@@ -193,12 +206,16 @@ impl Runner<'_> {
             return self.filter_or_run(opening, frame);
         }
 
-        let probes = self.evaluate(outer, probe)?;
+        let probes = self.evaluate(outer, probe.first())?;
+        let others = self.evaluate(outer, probe.iter().skip(1))?;
         let mut probed = |_: &mut Cx, row: usize| {
-            Ok(if probes.is_sound(row) {
+            let all = probes.values.iter().chain(&others.values);
+            Ok(if !probes.is_sound(row) {
+                Probed::Faulted
+            } else if others.values.is_empty() || !others.is_sound(row) {
                 Probed::Value(probes.values[0].get(row))
             } else {
-                Probed::Faulted
+                Probed::Words(all.map(|values| values.words()[row]).collect())
             })
         };
         let anchors = candidates.anchor.map(|anchor| outer.values_of(anchor));
@@ -214,7 +231,7 @@ impl Runner<'_> {
         loop {
             let (slice, order) = scanner.next_slice(
                 &mut self.cx(),
-                if probe.is_some() { Some(&mut probed) } else { None },
+                if probe.is_empty() { None } else { Some(&mut probed) },
             )?;
             self.allow_rows(slice.len())?;
             (frame.rows, frame.order) = (slice, order);

@@ -9,7 +9,7 @@ use ordain_world::Compactor;
 
 use super::changes::Targets;
 use super::scope::Opening;
-use super::{Runner, Stop, lockstep, survivable};
+use super::{Runner, Stop, survivable};
 use crate::frame::{Frame, Rows, Slots, Vector, forget_destroyed};
 use crate::interp::{Region, Retention};
 use crate::logical::work;
@@ -391,12 +391,10 @@ impl Runner<'_> {
             } else {
                 None
             };
-            if let Some(list) = list.as_ref().map(Datum::list)
-                && list.len() <= lockstep::MOST_ROWS
-                && scope.is_unordered()
-                && lockstep::is_possible(&scope.body)
+            if let Some(list) = &list
+                && runner.short_list(stmt, scope, list.list())?
             {
-                return runner.list_in_lockstep(stmt.span, scope, list);
+                return Ok(());
             }
             let outer = &runner.frame_of_regions(block, stmt, &[runner.session.scratch.region()]);
             runner.scope(Opening { block, span: stmt.span, scope, outer, list: list.as_ref() })

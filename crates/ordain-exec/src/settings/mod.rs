@@ -67,6 +67,11 @@ impl Options {
         }
     }
 
+    /// Whether another thread is still waiting for work, after a recent job.
+    pub(crate) fn are_threads_awake(&self) -> bool {
+        Pool::crew(self.pool.as_ref()).has_helpers()
+    }
+
     /// Runs `work` on each item, and returns the results in order. The calling thread takes items
     /// from the front and the others from the back, so each tends to get rows that are in its
     /// cache.

@@ -32,8 +32,7 @@ impl Pool {
         help: &(dyn Fn() + Sync),
         own: impl FnOnce(),
     ) {
-        static GLOBAL: OnceLock<Arc<Crew>> = OnceLock::new();
-        let crew = pool.map_or_else(|| GLOBAL.get_or_init(Arc::default), |pool| &pool.0.crew);
+        let crew = Self::crew(pool);
         let start = || {
             let crew = crew.clone();
             match pool.and_then(Self::threads) {
@@ -42,6 +41,11 @@ impl Pool {
             }
         };
         crew.run(helpers, start, help, own);
+    }
+
+    pub(super) fn crew(pool: Option<&Self>) -> &Arc<Crew> {
+        static GLOBAL: OnceLock<Arc<Crew>> = OnceLock::new();
+        pool.map_or_else(|| GLOBAL.get_or_init(Arc::default), |pool| &pool.0.crew)
     }
 
     /// Returns whether this process has the threads of `pool` (rayon's global pool if `None`). A

@@ -216,6 +216,26 @@ impl Generator {
                     false => format!("it.i >= {a}.i and it.{link} == {b} and "),
                 }
             }
+            4 => {
+                let equalities = (0..2 + self.dice.below(2)).map(|_| match self.dice.below(5) {
+                    0 => format!("it.t == {} and ", self.named(|outside| outside.member(0))),
+                    1 => self.dice.pick(&["it.b and ", "1 / it.i > 0 and "]).to_string(),
+                    _ => {
+                        let (_, link, target) = self.dice.pick(&links);
+                        format!("it.{link} == {} and ", self.named(|it| it.entity(target, 1)))
+                    }
+                });
+                equalities.collect()
+            }
+            5 => {
+                let (_, link, _) = self.dice.pick(&links);
+                let test = [
+                    "it.@ != none and it.@.x > 0",
+                    "(it.@ == none or it.@.b)",
+                    "it.@ == none and it.@.b",
+                ];
+                self.dice.pick(&test).replace('@', link) + " and "
+            }
             _ => String::new(),
         };
         let name = self.bind(kind);

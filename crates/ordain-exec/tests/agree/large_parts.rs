@@ -9,8 +9,8 @@ impl Generator {
         self.has_large_parts && self.dice.one_in(5)
     }
 
-    /// Declares `long`, which is too large to inline, and `wide` and `broad`, whose arms are too large to
-    /// compute for every row. Only those of `broad` are plain.
+    /// Declares `long`, which is too large to inline, and `wide`, `broad` and `vast`, whose arms are too
+    /// large to compute for every row. Those of `broad` are plain, and those of `vast` once one is chosen.
     pub fn large_declarations(&mut self) -> String {
         let terms = |count: usize| {
             let terms = (0..count).map(|at| format!("abs(p - {at}) * 0.5"));
@@ -24,16 +24,18 @@ impl Generator {
             ["crowd(at)", "sum(every P where home == at, 1 / i)", "long(p, at.owner.rival)"];
         format!(
             "fn long(p: number, realm: N) = {} + sum(every V where owner == realm, x) / realm.i\n\
-             fn wide(p: number, of: T, at: V) = {}\nfn broad(p: number, of: T, at: V) = {}\n",
+             fn wide(p: number, of: T, at: V) = {}\nfn broad(p: number, of: T, at: V) = {}\n\
+             fn vast(p: number, of: T, at: V) = {}\n",
             terms(150),
             arms(60, rests),
             arms(15, ["at.x", "1 / at.i", "at.owner.y"]),
+            arms(50, ["at.x", "1 / at.i", "at.owner.y"]),
         )
     }
 
     pub fn large_number(&mut self) -> String {
         let (number, member) = (self.number(0), self.member(0));
-        match self.dice.below(if self.plain { 1 } else { 8 }) {
+        match self.dice.below(if self.plain { 1 } else { 11 }) {
             0 => format!("broad({number}, {member}, {})", self.entity("V", 0)),
             1 => format!("wide({number}, {member}, {})", self.entity("V", 0)),
             2 => format!("long({number}, {})", self.entity("N", 0)),
@@ -57,6 +59,23 @@ impl Generator {
                 "sum(every V where owner == {}, count(P) + count(P by home))",
                 self.named(|it| it.entity("N", 0))
             ),
+            7 => {
+                let (fold, at) =
+                    (self.dice.pick(&["sum", "max"]), self.named(|it| it.entity("V", 0)));
+                format!("{fold}(T as g, vast({}, g, {at}))", self.named(|it| it.number(0)))
+            }
+            8 => {
+                let (owner, link, _) = self.dice.pick(&LINKS);
+                let link = format!("{}.{link}", self.entity(owner, 0));
+                let test = self.dice.pick(&[
+                    "@ != none",
+                    "@ != none and gb",
+                    "not (@ == none or gb)",
+                    "@ == none",
+                ]);
+                format!("(if({test}, @.x + @.id, {number}) + if(gb, @.x, 0))").replace('@', &link)
+            }
+            9 => self.scoped(|inner| format!("count(map({}, id))", inner.set(None))),
             _ => format!("count({} where it != none)", self.few("N")),
         }
     }

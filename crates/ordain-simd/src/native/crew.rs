@@ -56,6 +56,11 @@ impl Crew {
         own();
     }
 
+    /// Returns whether a helper thread has been started, and has not yet stopped.
+    pub fn has_helpers(&self) -> bool {
+        self.helpers.load(Relaxed) > 0
+    }
+
     /// Makes this thread a helper: runs each job that is posted, and returns after a short idle
     /// time.
     pub fn help(&self) {

@@ -139,7 +139,10 @@ impl BodyChecker<'_> {
         };
         let draw = Draw { key: key.clone(), except: None };
         let draw = Aggregate::new(Fold::Draw, selection, terms, None).drawn(draw);
-        Some(Aggregate { unrolled: Some(draw.count_to_unroll(&self.symbols.schema)?), ..draw })
+        Some(Aggregate {
+            unrolled: Some(draw.count_to_unroll(&self.symbols.schema, || false)?),
+            ..draw
+        })
     }
 
     /// Builds a `pick` from a set of entities as one aggregate, which avoids building a list of
@@ -253,13 +256,22 @@ impl BodyChecker<'_> {
         {
             let list = Source::List(build::literal(items, Type::list(ty.clone()), span));
             let scan = std::mem::replace(&mut aggregate.selection.source, list);
-            aggregate.unrolled = aggregate.count_to_unroll(schema);
+            aggregate.unrolled = aggregate.count_to_unroll(schema, || self.is_own(aggregate));
             if aggregate.unrolled.is_none() {
                 aggregate.selection.source = scan;
             }
         } else {
-            aggregate.unrolled = aggregate.count_to_unroll(schema);
+            aggregate.unrolled = aggregate.count_to_unroll(schema, || self.is_own(aggregate));
         }
+    }
+
+    /// Whether an aggregate reads the innermost entity itself, or outside any scope an entity that it is
+    /// given, and not only what that links to. Rows then seldom share its result.
+    fn is_own(&self, aggregate: &Aggregate) -> bool {
+        let innermost = self.innermost_entity().map(|(binding, _)| binding.local);
+        let is_row = |local| innermost.is_none_or(|own| own == self.env.locals.original(local));
+        let inputs = join::outer_inputs(aggregate);
+        inputs.iter().any(|input| input.ty.kind().is_some() && input.local().is_some_and(is_row))
     }
 
     fn bare_aggregate(

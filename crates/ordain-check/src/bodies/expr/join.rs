@@ -11,7 +11,7 @@ use crate::bodies::BodyChecker;
 use crate::tree::{
     Access, Aggregate, Among, Expr, ExprKind, Local, Probe, ProbeTest, Selection, Source,
 };
-use crate::{FieldId, Type};
+use crate::{FieldId, Schema, Type};
 
 /// A probe is looked for after at most this many conjuncts that may fault.
 const MOST_RISKY: usize = 8;
@@ -59,7 +59,12 @@ impl BodyChecker<'_> {
         let best = probes.into_iter().min_by_key(|probe| {
             (probe.value.free().is_empty(), matches!(probe.test, ProbeTest::Through(_)))
         });
-        entities.probe = best.map(Box::new);
+        entities.probe = best.map(|mut probe| {
+            if matches!(among, Among::All) {
+                probe.also_equal = other_equalities(&schema, condition, element, &probe);
+            }
+            Box::new(probe)
+        });
     }
 
     /// Removes a conjunct `it != other` from the selection's filter, and returns `other`. The rest
@@ -113,12 +118,7 @@ impl BodyChecker<'_> {
             });
         }
         // An alternative that faults may never be reached, so the probe is guarded.
-        Some(Probe {
-            field: Some(field),
-            value: targets?,
-            test: ProbeTest::InList,
-            is_guarded: true,
-        })
+        Some(Probe { is_guarded: true, ..Probe::new(Some(field), targets?, ProbeTest::InList) })
     }
 
     fn probe(&self, condition: &Expr, element: Local, among: &Among) -> Option<Probe> {
@@ -149,11 +149,10 @@ impl BodyChecker<'_> {
                     }
                     _ => true,
                 };
-            // A scan is also faster among one parent's descendants, if the field has few distinct
-            // values.
+            // A scan is also faster among one entity's own, if the field has few distinct values.
             let has_few_values = matches!(own.ty, Type::Enum(_) | Type::Bool);
-            let is_scanned =
-                is_scanned || has_few_values && matches!(among, Among::Descendants(..));
+            let is_scanned = is_scanned
+                || has_few_values && matches!(among, Among::Descendants(..) | Among::Linked(..));
             // A probe copies its value. Values that themselves hold a probe on an aggregate are
             // refused, because each level of nesting would double the size of the tree.
             let mut has_probe = false;
@@ -162,14 +161,58 @@ impl BodyChecker<'_> {
                     has_probe |= inner.holds_probe_on_aggregate();
                 }
             });
-            (!is_scanned && !has_probe && !free.contains_key(&element)).then(|| Probe {
-                field,
-                value: value.clone(),
-                test: ProbeTest::Equal,
-                is_guarded: false,
-            })
+            (!is_scanned && !has_probe && !free.contains_key(&element))
+                .then(|| Probe::new(field, value.clone(), ProbeTest::Equal))
         })
     }
+}
+
+/// Returns the tests for [`Probe::also_equal`]: those of `condition` that no fault can come before. There
+/// are none unless `probe` is such a test too.
+fn other_equalities(
+    schema: &Schema,
+    condition: &Expr,
+    element: Local,
+    probe: &Probe,
+) -> Vec<(FieldId, Expr)> {
+    const MOST_EQUALITIES: usize = 8;
+    let (mut found, mut entities) = (Vec::new(), vec![element]);
+    for part in condition.conjuncts().take(MOST_EQUALITIES + MOST_RISKY) {
+        match equality(schema, part, element) {
+            Some((field, value)) if found.len() < MOST_EQUALITIES => {
+                entities.extend(read_variable(value));
+                found.push((field, value.clone()));
+            }
+            _ if part.cannot_fault(schema, &entities) => {}
+            _ => break,
+        }
+    }
+    let is_probed = |(field, value): &(FieldId, Expr)| {
+        probe.field == Some(*field)
+            && probe.test == ProbeTest::Equal
+            && value.is_same_path(&probe.value)
+    };
+    let Some(at) = found.iter().position(is_probed) else { return Vec::new() };
+    found.remove(at);
+    found
+}
+
+/// If `condition` compares a link or an enum field of `element` with a short formula that does not read
+/// `element`, returns both.
+fn equality<'e>(
+    schema: &Schema,
+    condition: &'e Expr,
+    element: Local,
+) -> Option<(FieldId, &'e Expr)> {
+    const MOST_NODES: u32 = 16;
+    let ExprKind::Compare(Compare::Eq, pair) = &condition.kind else { return None };
+    [(&pair[0], &pair[1]), (&pair[1], &pair[0])].into_iter().find_map(|(own, value)| {
+        let &ExprKind::Field(ref owner, field) = &own.kind else { return None };
+        let is_word = matches!(own.ty, Type::Entity(_) | Type::Enum(_)) && !schema[field].is_sparse;
+        let is_short = value.cost.is_plain && value.cost.size <= MOST_NODES;
+        let is_test = owner.local() == Some(element) && is_word && is_short;
+        (is_test && !value.free().contains_key(&element)).then_some((field, value))
+    })
 }
 
 /// Returns the variable that `path` starts from, if it reads at least one field.
@@ -250,7 +293,7 @@ fn probe_of_link(condition: &Expr, element: Local) -> Option<Probe> {
             (&[field], test) => (field, test),
             _ => return None,
         };
-        Some(Probe { field: Some(field), value: value.clone(), test, is_guarded: false })
+        Some(Probe::new(Some(field), value.clone(), test))
     };
     match &condition.kind {
         ExprKind::Access(Access::Contains, set, args) => {
@@ -283,11 +326,14 @@ pub fn outer_inputs(aggregate: &Aggregate) -> Vec<Expr> {
     let mut inner = BTreeSet::from([aggregate.selection.element, aggregate.selection.index]);
     aggregate.parts().for_each(|part| part.add_bound(&mut inner));
     let mut inputs = Vec::new();
-    aggregate.parts().for_each(|part| collect(part, &inner, &mut inputs));
+    aggregate.parts().for_each(|part| collect(part, &inner, u32::MAX, &mut inputs));
     inputs
 }
 
-fn collect(expr: &Expr, inner: &BTreeSet<Local>, inputs: &mut Vec<Expr>) {
+/// An input may have up to `most_nodes` nodes.
+fn collect(expr: &Expr, inner: &BTreeSet<Local>, most_nodes: u32, inputs: &mut Vec<Expr>) {
+    /// The nodes of a short path, such as `a.b.c`.
+    const OF_PATH: u32 = 3;
     /// Only this many recent inputs are searched for a duplicate, so that a huge formula does not
     /// take quadratic time.
     const SEARCHED: usize = 16;
@@ -297,8 +343,11 @@ fn collect(expr: &Expr, inner: &BTreeSet<Local>, inputs: &mut Vec<Expr>) {
     }
     // Each read of a list field is a new copy, which no key would equal.
     let is_copy = matches!(expr.kind, ExprKind::Field(..)) && expr.ty.element().is_some();
-    if free.keys().any(|local| inner.contains(local)) || is_copy || !is_cheap(expr) {
-        with_stack(|| expr.kind.each_child(&mut |child| collect(child, inner, inputs)));
+    let is_small = is_cheap(expr) && expr.cost.size <= most_nodes;
+    if free.keys().any(|local| inner.contains(local)) || is_copy || !is_small {
+        // An element computes one arm of a switch, so a key must not compute them all.
+        let most_nodes = if let ExprKind::Switch(_) = expr.kind { OF_PATH } else { most_nodes };
+        with_stack(|| expr.kind.each_child(&mut |part| collect(part, inner, most_nodes, inputs)));
     } else if !inputs.iter().rev().take(SEARCHED).any(|input| input.is_same_path(expr)) {
         inputs.push(expr.clone());
     }

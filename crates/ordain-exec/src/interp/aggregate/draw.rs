@@ -2,7 +2,7 @@
 
 use ordain_builtins::{Cause, Datum, NONE, random};
 use ordain_check::Type;
-use ordain_world::Runs;
+use ordain_world::{Runs, SlotList};
 
 use super::AggregateCode;
 use crate::interp::memo::Retention;
@@ -52,12 +52,14 @@ impl AggregateCode {
         let anchor = candidates.anchor.map_or(NONE, |anchor| cx.scratch.local(anchor).word());
         let probed = self.probed(cx);
         let probed = cx.check(probed)?;
-        let are_few =
-            |slots: &&[u32]| slots.len() <= FEW && slots.len() as u64 * self.steps <= FEW_STEPS;
-        if let Some(slots) = candidates.listed(cx.state, anchor, &probed).filter(are_few) {
-            let charged = self.price().charge(&mut cx.scratch.meter, slots.len(), slots.len());
+        let mut buffer = SlotList::new();
+        if let Some(listed) = candidates.listed(cx.state, anchor, &probed, &mut buffer)
+            && listed.slots.len() <= FEW
+            && listed.slots.len() as u64 * self.steps <= FEW_STEPS
+        {
+            let charged = listed.charge(&mut cx.scratch.meter, self.price());
             cx.check(charged)?;
-            return self.drawn_from(cx, slots, key, except).map(Some);
+            return self.drawn_from(cx, listed.slots, key, except).map(Some);
         }
         let takes_all =
             matches!(probed, Probed::Nothing) && self.tree.per_element().next().is_none();

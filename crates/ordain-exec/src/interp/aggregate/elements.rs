@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ordain_builtins::{Cause, Datum, Fold, Meter, NONE, Reducer};
 use ordain_check::tree::{Aggregate, Local};
 use ordain_check::{Repr, Type};
-use smallvec::SmallVec;
+use ordain_world::SlotList;
 
 use super::AggregateCode;
 use crate::interp::compile::{Compiler, junction};
@@ -34,12 +34,18 @@ pub(super) struct ElementCode {
 }
 
 /// The slot of an entity, or an element of a list.
-pub(super) trait Element: Clone {
+pub trait Element: Clone {
+    fn is_none(&self) -> bool;
     fn bind(&self, cx: &mut Cx, local: Local);
     fn datum(&self) -> Datum;
 }
 
 impl Element for u32 {
+    #[inline(always)]
+    fn is_none(&self) -> bool {
+        *self == NONE
+    }
+
     #[inline(always)]
     fn bind(&self, cx: &mut Cx, local: Local) {
         cx.scratch.set_scalar(local, Scalar::Word(*self));
@@ -52,6 +58,11 @@ impl Element for u32 {
 }
 
 impl Element for Datum {
+    #[inline(always)]
+    fn is_none(&self) -> bool {
+        matches!(self, Self::Word(NONE))
+    }
+
     #[inline(always)]
     fn bind(&self, cx: &mut Cx, local: Local) {
         cx.scratch.set_copy(local, self);
@@ -222,8 +233,20 @@ impl ElementCode {
     }
 
     /// Computes a filter or a map whose result holds only entities, enum members or bools.
-    fn words(&self, cx: &mut Cx, elements: &[impl Element]) -> Result<Datum, Failed> {
-        let mut words = SmallVec::<[u32; 32]>::new();
+    pub fn words(
+        &self,
+        cx: &mut Cx,
+        elements: &[impl Element],
+        words: &mut SlotList,
+    ) -> Result<(), Failed> {
+        if self.fold == Fold::Filter
+            && self.filter.is_none()
+            && self.term.is_none()
+            && self.site.is_none()
+        {
+            words.extend(elements.iter().map(|element| element.datum().word()));
+            return Ok(());
+        }
         for (index, element) in elements.iter().enumerate() {
             if !self.admits(cx, index, element)? {
                 continue;
@@ -239,8 +262,7 @@ impl ElementCode {
                 words.push(element.datum().word());
             }
         }
-        let admitted = cx.scratch.meter.admit_words(&words);
-        cx.check(admitted)
+        Ok(())
     }
 
     /// A fast path of [`Self::list`], for a sort by a number.
@@ -349,6 +371,13 @@ impl ElementCode {
 }
 
 impl AggregateCode {
+    /// Whether it is a filter or a map that gives entities, enum members or bools.
+    #[inline]
+    pub fn lists_words(&self) -> bool {
+        matches!(self.elements.fold, Fold::Filter | Fold::Map)
+            && self.ty.element().is_some_and(|element| element.repr() == Repr::Word)
+    }
+
     pub(super) fn over(&self, cx: &mut Cx, elements: &[impl Element]) -> Result<Datum, Failed> {
         let code = &self.elements;
         let result = match (code.fold, &self.ty) {
@@ -356,8 +385,12 @@ impl AggregateCode {
                 code.sorted(cx, elements.iter().map(Element::datum).collect(), self.steps)
             }
             (Fold::Draw, _) => code.drawable(cx, elements),
-            (Fold::Filter | Fold::Map, Type::List(element)) if element.repr() == Repr::Word => {
-                code.words(cx, elements)
+            _ if self.lists_words() => {
+                let mut words = SlotList::new();
+                code.words(cx, elements, &mut words).and_then(|()| {
+                    let admitted = cx.scratch.meter.admit_words(&words);
+                    cx.check(admitted)
+                })
             }
             (Fold::Sort | Fold::SortDescending, _)
                 if let Some(AnyOperand::Number(_)) = code.term =>

@@ -6,14 +6,16 @@ mod elements;
 mod list;
 mod short;
 
+pub use elements::Element;
+
 use std::sync::{Arc, OnceLock};
 
 use ordain_builtins::{Cause, Datum, Fold, Limit, NONE, Reducer, table};
 use ordain_check::Type;
 use ordain_check::tree::{Aggregate, Expr, ExprKind, Local, Source};
 use ordain_syntax::with_stack;
-use ordain_world::Runs;
-use smallvec::SmallVec;
+use ordain_world::{Runs, SlotList};
+use smallvec::smallvec;
 
 use self::elements::{ElementCode, weighed};
 use self::list::{Elements, ListCode};
@@ -21,11 +23,11 @@ use self::short::Short;
 use super::compile::Compiler;
 use super::dependencies::Dependencies;
 use super::memo::AggregateId;
-use super::operand::{AnyOperand, bare};
+use super::operand::{AnyOperand, Operand, bare};
 use super::search::SearchCode;
 use super::{Code, Cx, Failed};
 use crate::frame::{Slots, SpanBuilder, Vector};
-use crate::logical::{Candidates, Price, Probed};
+use crate::logical::{Candidates, Listed, Price, Probed};
 use crate::settings::FEW_ROWS;
 
 /// Computes an aggregate in batches, with the same result bits and the same charged
@@ -58,7 +60,7 @@ pub enum Reduced {
     /// No element passed the `where`, so the default applies.
     Empty,
     Faulted,
-    /// For a `pick`: the entities that passed the `where`, and their weights if they have any.
+    /// For a `pick` or a filter: the entities that passed the `where`, and their weights if they have any.
     Weighed(Vec<u32>, Vec<f64>),
 }
 
@@ -71,6 +73,7 @@ pub struct AggregateCode {
     is_in_lanes: bool,
     /// Whether all its parts are plain.
     is_innermost: bool,
+    are_elements_plain: bool,
     /// From how many elements of one row a batch is quicker, if the batch evaluator can compute them.
     fewest_batched: Option<usize>,
 
@@ -81,6 +84,8 @@ pub struct AggregateCode {
     pub candidates: Option<Candidates>,
     /// The value to look up in an index, if the candidates are.
     probe: Option<AnyOperand>,
+    /// The values that further [`Candidates::equal_fields`] must have.
+    also_equal: Vec<Operand<u32>>,
     pub list: Option<ListCode>,
     /// The free variables, in order.
     free: Vec<Local>,
@@ -111,6 +116,9 @@ impl AggregateCode {
                 (None, None, other.exprs().first().map(|list| ListCode::new(with, list, &tree)))
             }
         };
+        let also_equal = tree.selection.probe().map_or(&[][..], |probe| &probe.also_equal);
+        let also_equal = also_equal.iter().map(|(_, value)| Operand::new(plain, value)).collect();
+        let are_elements_plain = tree.per_element().all(|part| part.cost.is_plain);
         let is_innermost = tree.parts().all(|part| part.cost.is_plain);
         Self {
             steps: tree.element_steps(),
@@ -119,11 +127,13 @@ impl AggregateCode {
                 .map_or(AggregateId::Address(Arc::as_ptr(&tree).addr()), AggregateId::Text),
             is_in_lanes: tree.runs_in_lanes(),
             is_innermost,
+            are_elements_plain,
             fewest_batched: (with.traced.is_none() && may_batch(&tree))
                 .then(|| fewest_batched(&tree)),
             short: Short::of(&with.library.program.schema, &tree),
             candidates,
             probe,
+            also_equal,
             list,
             free: tree.free.keys().copied().collect(),
             elements: ElementCode::new(with, &tree),
@@ -184,10 +194,43 @@ impl AggregateCode {
     /// Evaluates, for the current row, the value to look up in an index.
     #[inline]
     pub fn probed(&self, cx: &mut Cx) -> Result<Probed, Limit> {
-        Ok(match self.probe.as_ref().map(|value| value.datum(cx)) {
-            Some(value) => cx.survive(value)?.map_or(Probed::Faulted, Probed::Value),
-            None => Probed::Nothing,
-        })
+        let Some(value) = self.probe.as_ref().map(|value| value.datum(cx)) else {
+            return Ok(Probed::Nothing);
+        };
+        let Some(value) = cx.survive(value)? else { return Ok(Probed::Faulted) };
+        if self.also_equal.is_empty() {
+            return Ok(Probed::Value(value));
+        }
+        let mut words = smallvec![value.word()];
+        for other in &self.also_equal {
+            let Ok(word) = other.get(cx) else { return Ok(Probed::Value(value)) };
+            words.push(word);
+        }
+        Ok(Probed::Words(words))
+    }
+
+    /// Puts the result into `words` without making or caching a list, if it [is words](Self::lists_words)
+    /// and a field or an index lists only a few elements. Otherwise does nothing, and returns false.
+    #[inline]
+    pub fn few_words(&self, cx: &mut Cx, words: &mut SlotList) -> Result<bool, Failed> {
+        let mut buffer = SlotList::new();
+        let listed = match (&self.candidates, &self.list) {
+            (Some(candidates), _) if self.is_innermost => {
+                let anchor = candidates.anchor.map_or(NONE, |it| cx.scratch.local(it).word());
+                let probed = self.probed(cx);
+                candidates.listed(cx.state, anchor, &cx.check(probed)?, &mut buffer)
+            }
+            (_, Some(ListCode::Words(owner, field))) if self.are_elements_plain => {
+                cx.state.column(*field).word_lists().get(owner.get(cx)?).map(Listed::of_list)
+            }
+            _ => None,
+        };
+        let Some(listed) = listed.filter(|it| it.slots.len() <= words.inline_size()) else {
+            return Ok(false);
+        };
+        let charged = listed.charge(&mut cx.scratch.meter, self.price());
+        cx.check(charged)?;
+        self.elements.words(cx, listed.slots, words).map(|()| true)
     }
 
     fn compute(&self, cx: &mut Cx) -> Result<Datum, Failed> {
@@ -195,8 +238,10 @@ impl AggregateCode {
         let anchor = candidates.anchor.map_or(NONE, |anchor| cx.scratch.local(anchor).word());
         let probed = self.probed(cx);
         let probed = cx.check(probed)?;
-        if let Some(slots) = candidates.listed(cx.state, anchor, &probed) {
-            let charged = self.price().charge(&mut cx.scratch.meter, slots.len(), slots.len());
+        let mut buffer = SlotList::new();
+        if let Some(listed) = candidates.listed(cx.state, anchor, &probed, &mut buffer) {
+            let (slots, charged) =
+                (listed.slots, listed.charge(&mut cx.scratch.meter, self.price()));
             cx.check(charged)?;
             if self.elements.only_counts {
                 return Ok(Datum::Number(slots.len() as f64));
@@ -279,7 +324,7 @@ impl AggregateCode {
     }
 
     fn over_runs(&self, cx: &mut Cx, runs: &Runs) -> Result<Datum, Failed> {
-        let mut slots = SmallVec::<[u32; 64]>::new();
+        let mut slots = SlotList::new();
         slots.reserve(runs.len());
         runs.ranges().iter().cloned().flatten().for_each(|slot| slots.push(slot));
         self.over(cx, &slots)
@@ -304,6 +349,10 @@ impl AggregateCode {
         match cx.check(reduced)? {
             Reduced::Value(value) => Ok(value),
             Reduced::Empty => self.finish(cx, &Reducer::new(self.tree.fold), None),
+            Reduced::Weighed(entities, _) if self.tree.fold == Fold::Filter => {
+                let admitted = cx.scratch.meter.admit_words(&entities);
+                cx.check(admitted)
+            }
             Reduced::Weighed(entities, weights) => cx.check(weighed(entities, weights)),
             Reduced::Faulted => cx.uncharged(by_rows),
         }
@@ -314,7 +363,8 @@ impl AggregateCode {
 /// a variable if each element costs the same, as the list's work is then charged before they run.
 fn may_batch(tree: &Aggregate) -> bool {
     let are_plain = || tree.per_element().all(|part| part.cost.is_plain);
-    tree.unrolled.is_none() && (tree.runs_in_lanes() || tree.reduces_list_in_lanes() && are_plain())
+    let reduces = tree.runs_in_lanes() || tree.reduces_list_in_lanes() && are_plain();
+    tree.unrolled.is_none() && reduces || tree.filters_in_lanes()
 }
 
 /// Estimates from how many elements one row's aggregate is quicker in batches. The prices are in

@@ -12,6 +12,8 @@ use crate::interp::operand::bare;
 
 /// The most steps that the elements of a short aggregate take, which is about the time of caching it.
 const MOST_STEPS: u64 = 192;
+/// This many times as many elements are short if further equalities sift them, as few are then left.
+const SIFTED: u64 = 5;
 /// The steps that an element takes beside its formulas.
 const FOLDING: u64 = 4;
 
@@ -50,7 +52,9 @@ impl Short {
         let is_eligible =
             is_plain && has_several_inputs && tree.fold.is_reduction() && tree.runs_in_lanes();
         let is_sparse = matches!(elements, Owned::Field(field) if schema[field].is_sparse);
-        let most = (MOST_STEPS / (tree.element_steps() + FOLDING)) as usize;
+        let is_sifted = tree.selection.probe().is_some_and(|probe| !probe.also_equal.is_empty());
+        let steps = if is_sifted { SIFTED * MOST_STEPS } else { MOST_STEPS };
+        let most = (steps / (tree.element_steps() + FOLDING)) as usize;
         (is_eligible && !is_sparse).then_some(Self { owner, elements, most })
     }
 

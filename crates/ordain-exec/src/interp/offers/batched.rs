@@ -1,8 +1,8 @@
 //! Runs the plain tests and the weight of an action's innermost loop in batches, if its range is long.
 //! Plain parts have a fixed price, so the work is that of the loop.
 
+use ordain_builtins::Limit;
 use ordain_builtins::lanes::POISON;
-use ordain_builtins::{Datum, Limit, NONE};
 use ordain_check::tree::{ActionPart, Local};
 
 use super::{Enumeration, Test, Visitor, Wanted};
@@ -53,16 +53,11 @@ impl<'a> Enumeration<'a> {
     pub(super) fn loop_in_batches(
         &mut self,
         cx: &mut Cx,
-        values: &[Datum],
+        all: Vector,
         wanted: Wanted,
         visit: &mut Visitor<'_, 'a>,
     ) -> Result<(), Limit> {
         let (bound, (tests, weight)) = (self.action.params.len(), self.plain_parts(wanted));
-        let mut all = Vector::new(&self.action.params[bound - 1].ty, values.len());
-        values
-            .iter()
-            .filter(|value| !matches!(value, Datum::Word(NONE)))
-            .for_each(|value| all.push(value.clone()));
         // An offer whose test faults is left to the row evaluator, which finds the cause.
         let (mut open, mut faulted, mut steps) =
             (Vec::from_iter(0..all.len() as u32), Vec::new(), 0);

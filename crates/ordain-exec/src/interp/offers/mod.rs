@@ -5,16 +5,24 @@
 //! but never before an earlier test, which may guard it.
 
 mod batched;
+mod repeats;
+mod word_range;
 
 use std::sync::Arc;
 
 use ordain_builtins::{Cause, Datum, Limit, NONE};
 use ordain_check::tree::{Action, ActionPart, Local};
 use ordain_syntax::with_stack;
+use ordain_world::SlotList;
 use smallvec::SmallVec;
 
+use self::repeats::{Repeat, Repeats};
+use self::word_range::WordRange;
+use super::aggregate::Element;
 use super::code::Form;
+use super::compile::Compiler;
 use super::{Code, Cx, Failed, Library, Scalar};
+use crate::frame::Vector;
 use crate::logical::work;
 
 /// The entity, and then a value for each parameter of an action.
@@ -36,8 +44,10 @@ pub struct ActionCode {
     /// The most variables that a part of the action has. All parts share one region of the stack,
     /// so that each argument is set only once.
     locals: u32,
+    word_ranges: Vec<Option<WordRange>>,
     /// For each [`Wanted`], the tests that run outside all loops, and then those of each loop.
     tests: [Vec<Vec<Test>>; 2],
+    weight_repeat: Option<Repeat>,
 }
 
 struct Test {
@@ -48,6 +58,7 @@ struct Test {
     /// The index of the test among the action's parts for one [`Wanted`].
     part: usize,
     is_plain: bool,
+    repeat: Option<Repeat>,
 }
 
 /// The offers of one action. The arguments of the current offer are the first variables on the stack.
@@ -58,6 +69,7 @@ pub struct Enumeration<'a> {
     pub faults: Vec<(&'a ActionPart, Cause, u64)>,
     /// The weight of the current offer, if a batch has computed it.
     known_weight: Option<f64>,
+    repeats: Repeats,
 }
 
 /// Is given each offer that passes.
@@ -95,13 +107,22 @@ impl ActionCode {
                         remembered: cost.remembered as usize,
                         is_plain: cost.is_plain,
                         part,
+                        repeat: Repeat::of(library, action, test, depth),
                     });
                 }
             }
             loops
         });
         let locals = action.parts().map(|part| part.function.header.locals);
-        Self { is_unknown, locals: locals.fold(action.params.len() as u32 + 2, u32::max), tests }
+        let locals = locals.fold(action.params.len() as u32 + 2, u32::max);
+        let word_ranges = action.params.iter().map(|param| {
+            WordRange::of(Compiler::plain(library), &param.range.as_ref()?.function.body)
+        });
+        let weight_repeat = action
+            .weight
+            .as_ref()
+            .and_then(|it| Repeat::of(library, action, it, action.params.len()));
+        Self { is_unknown, locals, word_ranges: word_ranges.collect(), tests, weight_repeat }
     }
 
     /// Returns the tests of an open offer that run once this many parameters have their values.
@@ -117,7 +138,13 @@ impl ActionCode {
 impl<'a> Enumeration<'a> {
     #[inline]
     pub fn new(library: &'a Library, action: &'a Action) -> Self {
-        Self { action, code: library.action(action), faults: Vec::new(), known_weight: None }
+        Self {
+            action,
+            code: library.action(action),
+            faults: Vec::new(),
+            known_weight: None,
+            repeats: Repeats::default(),
+        }
     }
 
     /// Returns the entity and the arguments of the current offer.
@@ -151,6 +178,7 @@ impl<'a> Enumeration<'a> {
     ) -> Result<(), Limit> {
         let before = cx.enter(self.code.locals);
         cx.scratch.set_scalar(Local(0), Scalar::Word(slot));
+        self.repeats.clear();
         let outcome = self.go_on(cx, (0, 0), wanted, visit);
         cx.scratch.leave(before);
         outcome
@@ -169,7 +197,14 @@ impl<'a> Enumeration<'a> {
         for test in &self.code.tests[wanted as usize][bound][passed..] {
             cx.scratch.meter.charge(test.steps)?;
             cx.scratch.memo.uses = test.remembered;
-            match test.code.word(cx) {
+            let holds = match test.repeat {
+                None => test.code.word(cx),
+                Some(repeat) => {
+                    let compute = |cx: &mut Cx| test.code.word(cx).map(f64::from);
+                    self.repeats.get(cx, repeat, compute).map(|holds| holds as u32)
+                }
+            };
+            match holds {
                 Ok(1) => {}
                 Ok(_) => return Ok(()),
                 Err(failed) => {
@@ -197,18 +232,42 @@ impl<'a> Enumeration<'a> {
             cx.set(local, Datum::Word(NONE));
             return self.go_on(cx, (param + 1, 0), wanted, visit);
         };
-        let values = self.compute::<Datum>(cx, range, 0.0)?.unwrap_or_default();
-        cx.scratch.meter.charge_each(values.list().len(), work::OFFER)?;
-        if cx.options.batches(values.list().len())
-            && self.gains_from_batches(cx, param, wanted, values.list().len())
+        let mut words = SlotList::new();
+        match self.code.word_ranges[param].as_ref().map(|range| range.fill(cx, &mut words)) {
+            Some(Ok(true)) => {
+                cx.scratch.meter.charge(work::of_line(&range.function))?;
+                self.loop_through(cx, param, &words, wanted, visit)
+            }
+            Some(Err(failed)) => self.note_fault(cx, range, failed),
+            Some(Ok(false)) | None => {
+                let values = self.compute::<Datum>(cx, range, 0.0)?.unwrap_or_default();
+                self.loop_through(cx, param, values.list(), wanted, visit)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn loop_through(
+        &mut self,
+        cx: &mut Cx,
+        param: usize,
+        values: &[impl Element],
+        wanted: Wanted,
+        visit: &mut Visitor<'_, 'a>,
+    ) -> Result<(), Limit> {
+        cx.scratch.meter.charge_each(values.len(), work::OFFER)?;
+        let mut present = values.iter().filter(|value| !value.is_none());
+        if cx.options.batches(values.len())
+            && self.gains_from_batches(cx, param, wanted, values.len())
         {
-            return self.loop_in_batches(cx, values.list(), wanted, visit);
+            let mut all = Vector::new(&self.action.params[param].ty, values.len());
+            present.for_each(|value| all.push(value.datum()));
+            return self.loop_in_batches(cx, all, wanted, visit);
         }
-        for value in values.list().iter().filter(|value| !matches!(value, Datum::Word(NONE))) {
-            cx.scratch.set_copy(local, value);
-            self.go_on(cx, (param + 1, 0), wanted, visit)?;
-        }
-        Ok(())
+        present.try_for_each(|value| {
+            value.bind(cx, Local(param as u32 + 1));
+            self.go_on(cx, (param + 1, 0), wanted, visit)
+        })
     }
 
     /// Returns the weight of the current offer, or `None` after a fault, which is noted.
@@ -216,6 +275,13 @@ impl<'a> Enumeration<'a> {
     pub fn weight(&mut self, cx: &mut Cx, key: impl FnOnce() -> f64) -> Result<Option<f64>, Limit> {
         match (&self.action.weight, self.known_weight) {
             (None, _) => Ok(Some(1.0)),
+            (Some(part), None) if let Some(repeat) = self.code.weight_repeat => {
+                cx.scratch.meter.charge(work::of_line(&part.function))?;
+                cx.scratch.memo.start(&part.function.body);
+                let compute = |cx: &mut Cx| cx.library.function(&part.function).number(cx);
+                let weight = self.repeats.get(cx, repeat, compute);
+                weight.map(Some).or_else(|failed| self.note_fault(cx, part, failed).map(|()| None))
+            }
             (Some(part), None) => self.compute(cx, part, key()),
             (Some(part), known) => {
                 cx.scratch.meter.charge(work::of_line(&part.function)).map(|()| known)

@@ -94,12 +94,20 @@ impl<F: Fn(&mut Cx, u32, u32) -> Result<bool, Failed>> Graph for Stored<'_, F> {
     ) -> Result<bool, Failed> {
         let successors = self.lists.list(slot);
         let (mut steps, mut is_done) = (work::VISIT + work::EDGE * successors.len() as u64, false);
-        for &successor in successors {
-            if buffers.is_new(successor) {
-                steps += self.steps_per_test;
-                if (self.admits)(cx, slot, successor)? && visit(cx, buffers, successor)? {
-                    is_done = true;
-                    break;
+        'all: for successors in successors.chunks(u32::BITS as usize) {
+            // Which successors are new is hard to predict, so they are found without branches.
+            let bit = |new, &successor| new << 1 | u32::from(buffers.is_new(successor));
+            let mut new = successors.iter().rfold(0_u32, bit);
+            while new != 0 {
+                let successor = successors[new.trailing_zeros() as usize];
+                new &= new - 1;
+                // A list may have an entity twice.
+                if buffers.is_new(successor) {
+                    steps += self.steps_per_test;
+                    if (self.admits)(cx, slot, successor)? && visit(cx, buffers, successor)? {
+                        is_done = true;
+                        break 'all;
+                    }
                 }
             }
         }

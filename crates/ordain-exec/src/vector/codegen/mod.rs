@@ -16,11 +16,12 @@ use self::emit::emit;
 use self::schedule::{Task, schedule};
 use self::uses::Uses;
 use super::ir::graph::{Graph, Level, Node, Op, Pure, Val, Write};
-use super::ir::rewrites::{readers, total_while_combining};
+use super::ir::rewrites::{readers, skip_marks, total_while_combining};
 use super::vm::{BatchSize, Comparand, Instruction, Operand, Place, Program, Work};
 
 pub fn compile(graph: Graph, outputs: &[Val], steps_per_row: u64) -> Program {
     let mut nodes = graph.nodes;
+    skip_marks(&mut nodes);
     total_while_combining(&mut nodes);
     let readers = readers(&nodes, outputs);
     let live: Vec<_> = (0..nodes.len()).filter(|&at| readers[at] > 0).map(Val).collect();

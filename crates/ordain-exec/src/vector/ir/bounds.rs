@@ -21,6 +21,7 @@ pub fn of(op: &Pure, class: Class, nodes: &[Node], args: &[Val]) -> f64 {
     let arg = |at: usize| nodes[args[at].0].bound;
     let widest = |from: usize| (from..args.len()).map(arg).fold(0.0, |a, b| Arith::Max.apply(a, b));
     match op {
+        Pure::Tested => 0.0,
         _ if widest(0) == f64::INFINITY => f64::INFINITY,
         Pure::Constant(bits) if class == Class::Number => Some(f64::from_bits(*bits).abs())
             .filter(|size| size.is_finite())

@@ -58,6 +58,8 @@ pub enum Pure {
     Own(Local),
     Outer(Local),
     Copy,
+    /// Its argument, which is an entity in the rows that use it. It is removed before code is generated.
+    Tested,
     /// Broadcasts each group's value to the rows of that group.
     Spread,
     Gather(FieldId),

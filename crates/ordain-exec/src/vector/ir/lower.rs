@@ -3,7 +3,6 @@
 
 use std::collections::BTreeSet;
 
-use ordain_builtins::lanes::POISON;
 use ordain_builtins::{Arith, Compare, Datum, NONE, table};
 use ordain_check::tree::{Access, Expr, ExprKind, Local};
 use ordain_check::{FieldId, KindId, Type};
@@ -91,6 +90,9 @@ impl<'a> Lower<'a> {
             ExprKind::Access(access, field, args) => {
                 return self.access(*access, *field, args, class);
             }
+            ExprKind::Switch(switch) if let Some(arm) = self.known_arm(switch) => {
+                return self.value(arm);
+            }
             ExprKind::Switch(switch) if switch.is_small() && !self.prefers_arms_apart(switch) => {
                 return self.select_arm(switch, &expr.ty);
             }
@@ -98,7 +100,14 @@ impl<'a> Lower<'a> {
                 (Some(kind), slot) if self.is_subject(slot) => {
                     return self.graph.pure(Pure::SubjectId(kind), &[], class, Level::Row);
                 }
-                (Some(kind), slot) => (Pure::Id(kind), vec![slot]),
+                (Some(kind), slot) => {
+                    let slot = self.tested(slot);
+                    let id = self.op(Pure::Id(kind), &[slot], class);
+                    if self.is_present(slot) {
+                        self.graph.nodes[id.0].bound = u32::MAX.into();
+                    }
+                    return id;
+                }
                 (None, _) => (Pure::Constant(f64::NAN.to_bits()), Vec::new()),
             },
             ExprKind::Lookup { kind, key, missing } => {
@@ -278,23 +287,9 @@ impl<'a> Lower<'a> {
         self.graph.pure_op(value) == Some(&Pure::Subject)
     }
 
-    /// Returns whether `value` is an entity in every row: the subject, an item, or one
-    /// reached from those through required links.
-    pub fn is_present(&self, value: Val) -> bool {
-        let schema = &self.library.program.schema;
-        match self.graph.pure_op(value) {
-            Some(Pure::Subject) => true,
-            Some(&Pure::Constant(item)) => item < POISON.into(),
-            Some(Pure::Parent) => (self.layout.subject)
-                .and_then(|(_, kind)| schema[kind].parent)
-                .is_some_and(|link| schema[link].required),
-            Some(&Pure::Gather(link)) => schema[link].required && !self.graph.may_fault(value),
-            _ => false,
-        }
-    }
-
     fn access(&mut self, access: Access, field: FieldId, args: &[Expr], class: Class) -> Val {
-        let (args, schema) = (self.values(args), &self.library.program.schema);
+        let (mut args, schema) = (self.values(args), &self.library.program.schema);
+        args[0] = self.tested(args[0]);
         if access == Access::Key
             && let Some(column) = self.column_at(field, args[1])
         {
@@ -325,7 +320,7 @@ impl<'a> Lower<'a> {
     }
 
     pub fn field(&mut self, slot: Val, field: FieldId, class: Class) -> Val {
-        let schema = &self.library.program.schema;
+        let (slot, schema) = (self.tested(slot), &self.library.program.schema);
         let value = if !self.is_subject(slot) || schema[field].is_sparse {
             self.other_reads.insert(field);
             self.op(Pure::Gather(field), &[slot], class)

@@ -6,6 +6,7 @@ mod fold_into_store;
 pub mod graph;
 pub mod lower;
 pub mod pass;
+mod presence;
 pub mod rewrites;
 mod switch;
 mod table;

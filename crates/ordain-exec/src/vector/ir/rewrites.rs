@@ -1,9 +1,21 @@
-//! Passes over the graph: liveness analysis, and fusing the computation of a scatter-add's terms
+//! Passes over the graph: removing marks, liveness analysis, and fusing the computation of a scatter-add's terms
 //! with their summation.
 
 use ordain_builtins::Arith;
 
 use super::graph::{Level, Node, Op, Pure, Val, Write};
+
+/// Makes the readers of each [`Pure::Tested`] read its argument. Their bounds already show what it proves.
+pub fn skip_marks(nodes: &mut [Node]) {
+    for at in 0..nodes.len() {
+        let (earlier, later) = nodes.split_at_mut(at);
+        for arg in &mut later[0].args {
+            if let Node { op: Op::Pure(Pure::Tested), args, .. } = &earlier[arg.0] {
+                *arg = args[0];
+            }
+        }
+    }
+}
 
 /// Returns how many live nodes and outputs read each node. A dead node counts 0, and a statement 1.
 pub fn readers(nodes: &[Node], outputs: &[Val]) -> Vec<u32> {

@@ -96,9 +96,14 @@ impl Lower<'_> {
         let sizes =
             switch.arms.iter().map(|arm| arm.cost.size * u32::from(arm.literal().is_none()));
         let wasted = sizes.clone().sum::<u32>() - sizes.max().unwrap_or(0);
-        let subject = switch.subject.local().and_then(|local| self.bound.get(&local));
-        let is_known = subject.is_some_and(|subject| self.graph.nodes[subject.0].is_constant());
-        !self.is_pass && !is_known && wasted > SORTING && switch.reads_only_scalars()
+        !self.is_pass && wasted > SORTING && switch.reads_only_scalars()
+    }
+
+    /// Returns the only arm that runs, if the subject is a variable that holds a constant.
+    pub fn known_arm<'s>(&self, switch: &'s Switch) -> Option<&'s Expr> {
+        let member = self.graph.nodes[self.bound.get(&switch.subject.local()?)?.0].word()?;
+        let arm = switch.arm_of.get(member as usize).copied().or(switch.arm_of_none)?;
+        Some(&switch.arms[arm as usize])
     }
 
     pub fn select_arm(&mut self, switch: &Switch, ty: &Type) -> Val {

@@ -40,9 +40,14 @@ impl BatchSize {
         Self { most, most_copied: most, long_span: most }
     }
 
-    /// Returns the size at which this many registers, and any copies, stay in L1 cache.
+    /// Returns the size at which this many registers stay in the inner caches. A larger batch spreads
+    /// the cost of starting each instruction over more rows.
     pub fn for_registers(registers: usize) -> Self {
-        let most = if registers <= 2 { 4096 } else { 1024 };
+        let most = match registers {
+            ..=2 => 4096,
+            3..=16 => 2048,
+            _ => 1024,
+        };
         Self { most, most_copied: 1024, long_span: LONG_SPAN }
     }
 }

@@ -456,6 +456,7 @@ fn handler_of(instr: &Instr) -> Handler<Threaded> {
             [0] => cx.args.instrs.len() - cx.instr.whole as usize,
             _ => cx.go_on(),
         }),
-        Opcode::Rest | Opcode::End => handler!(|cx| cx.rest()),
+        Opcode::Rest => handler!(|cx| cx.rest()),
+        Opcode::End => handler!(|_cx| 0),
     }
 }

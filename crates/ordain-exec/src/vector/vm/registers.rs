@@ -113,8 +113,10 @@ impl Workspace {
     /// untouched block raises that threshold enough for the vectors of a rule.
     #[cold]
     fn first() -> Self {
+        /// With this, glibc keeps up to twice as many bytes that are free.
+        const LARGEST_VECTOR: usize = 16 << 20;
         static WIDEN: Once = Once::new();
-        WIDEN.call_once(|| drop(std::hint::black_box(Vec::<u8>::with_capacity(MOST_KEPT_BYTES))));
+        WIDEN.call_once(|| drop(std::hint::black_box(Vec::<u8>::with_capacity(LARGEST_VECTOR))));
         Self::default()
     }
 

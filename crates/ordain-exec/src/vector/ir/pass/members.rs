@@ -20,6 +20,8 @@ const MOST_NODES: usize = 10_000;
 pub(super) struct Totals {
     /// The scope's first variable. An entity that depends on no later one is the same for all members.
     first_own: Local,
+    /// The variable that holds the member.
+    pub element: Local,
     /// The index of the member that is being added.
     member: u32,
     /// Each statement, with the site of its first copy.
@@ -31,7 +33,8 @@ impl PassBuilder<'_> {
     /// a field that another writes, other than by adding to it, as that would change the meaning.
     pub fn unrolled(mut self, scope: &Scope, span: Span, members: &[Datum]) -> Option<Lowered> {
         let first_own = scope.index.min(scope.element);
-        self.shared = Some(Totals { first_own, member: 0, statements: Vec::new() });
+        self.shared =
+            Some(Totals { first_own, element: scope.element, member: 0, statements: Vec::new() });
         let (mut written, mut touched, mut outputs) =
             (BTreeSet::new(), BTreeSet::new(), Vec::new());
         for (index, member) in members.iter().enumerate() {

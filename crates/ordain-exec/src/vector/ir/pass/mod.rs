@@ -118,7 +118,7 @@ impl<'a> PassBuilder<'a> {
         let holds = self.value(condition).map(|holds| self.detached(holds))?;
         let holds = self.lower.graph.in_rows(holds);
         let mask = self.split(condition, holds, span, 0);
-        self.body(body, mask).map(|()| holds)
+        self.guarded_body(holds, body, mask).map(|()| holds)
     }
 
     /// Adds a statement that runs for the rows of `mask`. Returns false if it cannot join the pass,
@@ -144,7 +144,8 @@ impl<'a> PassBuilder<'a> {
     }
 
     fn value(&mut self, expr: &Expr) -> Option<Val> {
-        let value = expr.cost.is_plain.then(|| self.lower.value(expr))?;
+        let member = self.shared.as_ref().filter(|_| self.callee.is_none()).map(|it| it.element);
+        let value = expr.is_plain_given(member).then(|| self.lower.value(expr))?;
         let (own, others) = (
             std::mem::take(&mut self.lower.own_reads),
             std::mem::take(&mut self.lower.other_reads),
@@ -238,7 +239,8 @@ impl<'a> PassBuilder<'a> {
             }
             let value = self.value(value)?;
             let may_fault = self.lower.graph.may_fault(value) && !self.checked.contains(&value);
-            let present = self.lower.is_present(target);
+            let tested = self.lower.tested(target);
+            let present = self.lower.is_present(tested);
             let (by_group, terms) =
                 (self.lower.graph.level(target) == Level::Group, self.lower.graph.in_rows(value));
             self.emit(
@@ -308,16 +310,23 @@ impl<'a> PassBuilder<'a> {
     ) -> Option<()> {
         let mut bodies = Vec::new();
         for (condition, body) in arms {
-            let holds = self
-                .value(condition)
-                .map(|holds| self.split(condition, holds, condition.span, mask))?;
-            bodies.push((body, holds));
-            mask = holds + 1;
+            let holds = self.value(condition)?;
+            let passed = self.split(condition, holds, condition.span, mask);
+            bodies.push((holds, body, passed));
+            mask = passed + 1;
         }
         bodies
             .into_iter()
-            .chain([(otherwise, mask)])
-            .try_for_each(|(body, mask)| self.body(body, mask))
+            .try_for_each(|(holds, body, mask)| self.guarded_body(holds, body, mask))?;
+        self.body(otherwise, mask)
+    }
+
+    /// Lowers a nested block for the rows of `mask`, in all of which the condition `holds` is true.
+    fn guarded_body(&mut self, holds: Val, body: &Block, mask: usize) -> Option<()> {
+        self.lower.guards.push((holds, true));
+        let added = self.body(body, mask);
+        self.lower.guards.pop();
+        added
     }
 
     /// Splits `mask` by a condition. Returns the index of the mask of rows where it holds; the next
