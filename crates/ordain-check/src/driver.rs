@@ -52,9 +52,9 @@ pub fn check_packages(
         session.fired = fired;
         let mut symbols = Symbols { packages: packages.into(), ..Symbols::default() };
         let (program, schema) = run_passes(&mut session, &mut symbols, tables, decls);
-        fired = FiredPayments::of(&program);
-        if !session.is_sound() || !session.fired.is_outdated_by(&fired) || reruns == MOST_RERUNS {
-            return session.finish(program, schema);
+        match session.fired.widened_by(&program) {
+            Some(wider) if session.is_sound() && reruns < MOST_RERUNS => fired = wider,
+            _ => return session.finish(program, schema),
         }
         reruns += 1;
     }

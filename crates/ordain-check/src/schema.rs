@@ -178,6 +178,8 @@ pub struct ItemTotal {
     pub amount: usize,
     /// How the amounts are combined: `Add` or `Mul`.
     pub op: Arith,
+    /// Whether the lines share a condition, under which alone the total counts.
+    pub is_conditional: bool,
 }
 
 /// The hidden kind that has one entity for each attached stack of a modifier. That entity's parent

@@ -83,12 +83,24 @@ impl State {
     }
 
     /// Puts the entities whose `link` points to one of `targets` into the empty `slots`, in canonical
-    /// order. The targets must be distinct, and `link` must not be a parent link.
-    pub fn linking_to_any(&self, link: FieldId, targets: &[u32], slots: &mut SlotList) {
+    /// order. The targets must be distinct, and `link` must not be a parent link. Gives up, with `None`, if
+    /// there are more than `most` of either.
+    pub fn linking_to_any(
+        &self,
+        link: FieldId,
+        targets: &[u32],
+        most: usize,
+        slots: &mut SlotList,
+    ) -> Option<()> {
         /// Up to this many slots are sorted by counting, which has no branch to mispredict.
         const FEW: usize = 16;
         let linking = self.linking(link);
-        targets.iter().for_each(|&target| slots.extend(linking(target).iter().copied()));
+        for linking in targets.iter().map(|&target| linking(target)) {
+            if targets.len().max(slots.len() + linking.len()) > most {
+                return None;
+            }
+            slots.extend(linking.iter().copied());
+        }
         let rank = self.ranks(self.schema[link].kind);
         match slots.len() {
             ..=1 => {}
@@ -103,6 +115,7 @@ impl State {
             }
             _ => slots.sort_by_cached_key(|&slot| rank(slot)),
         }
+        Some(())
     }
 
     #[inline]

@@ -45,7 +45,9 @@ pub struct MemberBits(Vec<Bits>);
 /// For each entity, the rows whose lists contain it or once did.
 #[derive(Clone, Debug, Default)]
 struct Holders {
-    rows: Map<u32, SmallVec<[u32; 2]>>,
+    /// The entries that the index was built with, sorted. Each has an entity above a row.
+    first: Vec<u64>,
+    later: Map<u32, SmallVec<[u32; 2]>>,
     entries: usize,
 }
 
@@ -64,7 +66,7 @@ impl MemberBits {
 
 impl Holders {
     fn add(&mut self, entity: u32, row: u32) {
-        self.rows.entry(entity).or_default().push(row);
+        self.later.entry(entity).or_default().push(row);
         self.entries += 1;
     }
 }
@@ -151,14 +153,18 @@ impl WordLists {
     /// contain it.
     pub(crate) fn possible_holders(&self, entity: u32) -> impl Iterator<Item = u32> {
         let holders = self.holders.get_or_init(|| {
-            let mut holders = Holders::default();
+            let mut first = Vec::with_capacity(self.total);
             for row in 0..self.rows() as u32 {
-                self.list(row).iter().for_each(|&entity| holders.add(entity, row));
+                first.extend(self.list(row).iter().map(|&it| u64::from(it) << 32 | u64::from(row)));
             }
-            holders
+            first.sort_unstable();
+            Holders { entries: first.len(), first, later: Map::default() }
         });
+        let start = holders.first.partition_point(|&entry| entry >> 32 < entity.into());
+        let first = holders.first[start..].iter().take_while(move |&&it| it >> 32 == entity.into());
+        let later = holders.later.get(&entity).into_iter().flatten().copied();
+        let rows = first.map(|&entry| entry as u32).chain(later);
         // A rollback may have removed a row.
-        let rows = holders.rows.get(&entity).into_iter().flatten().copied();
         rows.filter(|&row| (row as usize) < self.rows())
     }
 

@@ -48,6 +48,11 @@ impl Fold {
         use Fold::*;
         matches!(self, Count | Sum | Product | Avg | Min | Max | Any | All | Find | Choose)
     }
+
+    /// Whether the result lists those elements that pass a `where`, perhaps sorted by a key.
+    pub fn selects(self) -> bool {
+        matches!(self, Self::Filter | Self::Sort | Self::SortDescending)
+    }
 }
 
 pub(super) const fn fold(

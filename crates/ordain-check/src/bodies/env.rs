@@ -161,6 +161,22 @@ impl Env {
         self.key.is_none() && self.opened().all(|binding| binding.local == element)
     }
 
+    /// Returns the innermost entity around the aggregate that binds `element`, if it is in a rule and each
+    /// row has another. The rows that call a function may all pass it the same entity.
+    pub fn distinct_entity(&self, element: Local) -> Option<Local> {
+        let mut around = self.opened().filter(|binding| binding.local != element).peekable();
+        let is_rule = self.key.is_none() && self.undrawable.is_none();
+        let innermost = around.peek().filter(|_| is_rule)?.local;
+        while let Some(binding) = around.next() {
+            match (binding.role, around.peek()) {
+                (Role::Entity(Some((_, owner))), Some(outer)) if owner == outer.local => {}
+                (Role::Entity(_), None) => {}
+                _ => return None,
+            }
+        }
+        Some(innermost)
+    }
+
     /// Returns the current lengths of `bindings` and `open`, for `leave_scope` to restore.
     pub fn depth_of_scope(&self) -> (usize, usize) {
         (self.bindings.len(), self.open.len())

@@ -342,11 +342,15 @@ impl Aggregate {
         scalars && (are_entities && is_scalar || self.reduces_list_in_lanes())
     }
 
-    /// Whether this only lists the entities that pass a plain `where`, which can be tested in batches.
-    pub fn filters_in_lanes(&self) -> bool {
-        let Selection { source, filter, .. } = &self.selection;
-        matches!((self.fold, source, &self.terms[..]), (Fold::Filter, Source::Entities(_), []))
-            && filter.as_ref().is_some_and(|filter| filter.cost.is_plain)
+    /// Whether this lists entities by a plain `where`, a plain number to sort by, or both. Those can be
+    /// computed in batches.
+    pub fn selects_in_lanes(&self) -> bool {
+        let is_key = |term: &Expr| self.fold != Fold::Filter && term.ty == Type::Number;
+        self.fold.selects()
+            && matches!(self.selection.source, Source::Entities(_))
+            && self.terms.iter().all(is_key)
+            && self.per_element().next().is_some()
+            && self.per_element().all(|part| part.cost.is_plain)
     }
 
     /// Whether the batch evaluator can reduce the elements of a list, once it has the list.

@@ -245,6 +245,8 @@ pub struct Aggregate {
     /// The number of elements, if they are known at load and so few that the aggregate is priced, and
     /// run in batches, as if it were written out. It is then as plain as a formula.
     pub unrolled: Option<u32>,
+    /// For a sort by a number with a constant `limit`: how many elements it keeps.
+    pub kept: Option<usize>,
 }
 
 /// The entities or elements that a scope or an aggregate ranges over.

@@ -50,7 +50,8 @@ impl Expr {
                         Source::Link(_) | Source::List(_) | Source::Ensure(_) => String::new(),
                     };
                     let filters = selection.filter.is_some();
-                    format!("{:?} {:?} {way} {filters}", aggregate.fold, selection.ty)
+                    let (fold, kept) = (aggregate.fold, aggregate.kept);
+                    format!("{fold:?} {kept:?} {:?} {way} {filters}", selection.ty)
                 }
                 ExprKind::Local(local) => match bound.get(local) {
                     Some(ordinal) => format!("bound {ordinal}"),

@@ -59,6 +59,7 @@ impl Aggregate {
             shared_text: None,
             counted_link: None,
             unrolled: None,
+            kept: None,
         };
         let mut free = Variables::new();
         aggregate.parts().for_each(|part| part.add_free(&mut free));

@@ -141,13 +141,14 @@ impl Candidates {
     }
 
     /// Returns the candidates if a set or an index lists them. `buffer` holds them if they have to be
-    /// merged or sifted.
+    /// merged or sifted. A caller that has no use for more than `most` is not charged for a longer list, so
+    /// none is made for it.
     #[inline(always)]
     pub fn listed<'s>(
         &self,
         state: &'s State,
-        anchor: u32,
-        probed: &Probed,
+        (anchor, probed): (u32, &Probed),
+        most: usize,
         buffer: &'s mut SlotList,
     ) -> Option<Listed<'s>> {
         let slots = match (&self.way, probed, &self.test) {
@@ -166,17 +167,26 @@ impl Candidates {
                 let link = self.probed.filter(|&link| !state.schema().is_parent_link(link))?;
                 let targets = state.column(set).word_lists().get(owner)?;
                 buffer.clear();
-                state.linking_to_any(link, targets, buffer);
+                state.linking_to_any(link, targets, most, buffer)?;
                 let scattered = targets.len() + buffer.len();
                 return Some(Listed { slots: buffer, scattered, owned: usize::MAX });
             }
             (_, Probed::Words(values), _) => {
-                let (scattered, owned) = intersect(state, &self.equal_fields, values, buffer);
-                return Some(Listed { slots: buffer, scattered, owned });
+                let (scattered, owned) =
+                    intersect(state, &self.equal_fields, values, most, buffer)?;
+                return (buffer.len() <= most).then_some(Listed {
+                    slots: buffer,
+                    scattered,
+                    owned,
+                });
             }
             _ => return None,
         };
-        Some(Listed { slots, scattered: slots.len(), owned: slots.len() })
+        (slots.len() <= most).then_some(Listed {
+            slots,
+            scattered: slots.len(),
+            owned: slots.len(),
+        })
     }
 
     /// Returns whether the probed condition faults for every candidate.
@@ -372,7 +382,7 @@ fn linking_to_any(state: &State, link: FieldId, targets: &[u32], runs: &mut Runs
         return targets.iter().for_each(|&target| state.children(kind, target, runs));
     }
     let mut slots = SlotList::new();
-    state.linking_to_any(link, targets, &mut slots);
+    state.linking_to_any(link, targets, usize::MAX, &mut slots);
     runs.extend(slots);
 }
 

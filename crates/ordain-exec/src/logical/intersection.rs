@@ -9,16 +9,20 @@ use super::candidates::FEW;
 
 /// This many entities are tested together, as a branch for each would often be mispredicted.
 const AT_ONCE: usize = u32::BITS as usize;
+/// Sifting this many entities takes about as long as using one that is found.
+const SIFTED_PER_FOUND: usize = 8;
 
 /// Puts the entities whose `fields` have `values` into `slots`, in canonical order. There must be at least
-/// two fields. Returns how many entities it has looked at, and how many match in the first field.
+/// two fields. Returns how many entities it has looked at, and how many match in the first field, or `None`
+/// if it would have to look at far more than `most`.
 #[inline(never)]
 pub fn intersect(
     state: &State,
     fields: &[FieldId],
     values: &[u32],
+    most: usize,
     slots: &mut SlotList,
-) -> (usize, usize) {
+) -> Option<(usize, usize)> {
     let (schema, kind) = (state.schema(), state.schema()[fields[0]].kind);
     let count = |at: usize| state.count_matching(fields[at], &Datum::Word(values[at]));
     let of_first = count(0);
@@ -29,6 +33,9 @@ pub fn intersect(
         if fewest > FEW && fewest * targets > 2 * state.count(kind) && count(at) < fewest {
             (indexed, fewest) = (at, count(at));
         }
+    }
+    if fewest / SIFTED_PER_FOUND > most {
+        return None;
     }
     let others = (0..fields.len()).filter(|&at| at != indexed);
     let tests: SmallVec<[_; 8]> =
@@ -51,7 +58,7 @@ pub fn intersect(
             }
         }),
     }
-    (fewest, of_first)
+    Some((fewest, of_first))
 }
 
 /// Returns a bit for each of `words` that passes `test`.

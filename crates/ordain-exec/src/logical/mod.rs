@@ -6,6 +6,7 @@ mod build;
 mod candidates;
 mod intersection;
 mod routes;
+mod top_k;
 mod watched;
 pub mod work;
 
@@ -13,6 +14,7 @@ pub use bounds::Bounds;
 pub use build::Catalog;
 pub use candidates::{Candidates, Listed, Price, Probed, Way};
 pub use routes::readers;
+pub use top_k::TopK;
 pub use watched::{Staleness, WatchedStat};
 
 use std::collections::BTreeSet;

@@ -16,8 +16,8 @@ pub struct Results {
     /// The bool or entity result of each group, or poison if the group has faulted. For `min` and
     /// `max`, it is `NONE` until an element has passed the filter.
     pub words: Vec<u32>,
-    /// The entities that have passed the `where` of a filter, or of a pending random draw. `weights` has their
-    /// weights.
+    /// The entities that have passed the `where` of a filter, a sort or a pending random draw. `weights` has
+    /// their weights or keys.
     pub drawn: Vec<u32>,
     pub weights: Vec<f64>,
 }
@@ -31,11 +31,11 @@ impl Results {
             Fold::Min | Fold::Max | Fold::Choose => (Some(0.0), Some(NONE)),
             Fold::Any => (None, Some(0)),
             Fold::All => (None, Some(1)),
-            Fold::Find | Fold::Draw | Fold::Filter => (None, Some(NONE)),
+            Fold::Find | Fold::Draw | Fold::Filter | Fold::Sort | Fold::SortDescending => {
+                (None, Some(NONE))
+            }
             Fold::Pick
             | Fold::Map
-            | Fold::Sort
-            | Fold::SortDescending
             | Fold::SortWith
             | Fold::HashTable
             | Fold::Reach
@@ -221,7 +221,7 @@ impl<'a> Reduction<'a> {
                             |weights| compress(isa, weights, (passed, count), lanes, kept_weights),
                         );
                     }
-                    if matches!(self.fold, Fold::Choose | Fold::Draw | Fold::Filter) {
+                    if matches!(self.fold, Fold::Choose | Fold::Draw) || self.fold.selects() {
                         batch.lanes = Some(passed.list_into(lanes));
                     }
                 }

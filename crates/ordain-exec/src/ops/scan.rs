@@ -138,7 +138,9 @@ impl<'a> Scanner<'a> {
         for row in self.next..self.enclosing {
             let probed = probe.as_mut().map_or(Ok(Probed::Nothing), |probe| probe(cx, row))?;
             let anchor = self.anchors.get(row).copied().unwrap_or(NONE);
-            if let Some(listed) = self.candidates.listed(cx.state, anchor, &probed, &mut buffer) {
+            if let Some(listed) =
+                self.candidates.listed(cx.state, (anchor, &probed), usize::MAX, &mut buffer)
+            {
                 listed.charge(&mut cx.scratch.meter, self.price)?;
                 listed.slots.iter().for_each(|&slot| spans.push(slot..slot + 1));
             } else {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use ordain_builtins::Fold;
 use ordain_check::tree::{self, Action, ActionPart, Aggregate, Command, Dispatch, Expr, ExprKind};
 use ordain_check::{FieldId, KindId, Schema};
 use ordain_syntax::wording::counted;
@@ -416,7 +417,11 @@ impl Describer<'_> {
     }
 
     fn aggregate(&self, aggregate: &Aggregate) -> String {
-        let fold = format!("{:?}", aggregate.fold).to_lowercase();
+        let fold = match (aggregate.fold, aggregate.kept) {
+            (_, Some(_)) => "top-k".into(),
+            (Fold::SortDescending, _) => "sort".into(),
+            (fold, _) => format!("{fold:?}").to_lowercase(),
+        };
         let set = match &aggregate.selection.source {
             tree::Source::Entities(entities) => {
                 self.candidates(&Candidates::new(entities), entities.probe.is_some())
@@ -430,7 +435,7 @@ impl Describer<'_> {
         if aggregate.fold.is_search() {
             return format!("{fold} through {}", aggregate.selection.ty.name(self.schema));
         }
-        if !aggregate.runs_in_lanes() && !aggregate.filters_in_lanes() {
+        if !aggregate.runs_in_lanes() && !aggregate.selects_in_lanes() {
             return format!("{fold} over {set}; row evaluator");
         }
         let elements = ElementProgram::new(self.library, aggregate);

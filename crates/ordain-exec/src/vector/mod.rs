@@ -193,7 +193,9 @@ impl ElementProgram {
         lower.guards.extend(outputs.first().map(|&holds| (holds, true)));
         outputs.extend(aggregate.terms.iter().map(|term| lower.value(term)));
         let terms = outputs.len() - aggregate.terms.len()..outputs.len();
-        if matches!(aggregate.fold, Fold::Choose | Fold::Find | Fold::Draw | Fold::Filter) {
+        if matches!(aggregate.fold, Fold::Choose | Fold::Find | Fold::Draw)
+            || aggregate.fold.selects()
+        {
             outputs.push(lower.graph.pure(Pure::Subject, &[], Class::Word, Level::Row));
         }
         let outputs: Vec<_> =

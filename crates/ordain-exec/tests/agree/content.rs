@@ -72,6 +72,12 @@ impl Generator {
             let (kind, reaches) = self.dice.pick(&REACHES);
             text += &format!("modifier on {kind} as h {}", self.modifier(reaches, "this.price"));
         }
+        if !is_common {
+            // Many items then have lines with one condition.
+            let amount = self.dice.pick(&["+= 1", "+= 0.3", "-= 2", "+= 10%", "*= 1.1"]);
+            let condition = self.dice.pick(&["b", "1 / i > 0", "flag and foe.b"]);
+            text += &format!("modifier on {} {{ g {amount} if {condition} }}\n", KINDS[0]);
+        }
         text
     }
 

@@ -115,6 +115,20 @@ fn the_shown_lines_add_up_to_the_shown_number() {
 }
 
 #[test]
+fn items_that_share_a_condition_are_explained_one_by_one() {
+    let (_, world) = start(
+        r#"content Tech {}
+           Tech "Plough" { modifier on City { food += 1 if size > 2 } }
+           Tech "Mill" { modifier on City { food += 2 if size > 2 } }
+           Tech "Canal" { modifier on City { food += 4 if size > 2 } }
+           kind City { held techs: set Tech; size: int = 3; stat food: int }
+           setup { spawn City { techs = ["Plough", "Canal"] } }"#,
+    );
+    let city = world.entities(world.rules().kind("City").unwrap()).next().unwrap();
+    assert_eq!(explain(&world, city, "food"), "food → 5\n├─ 0 base\n├─ +1 Plough\n└─ +4 Canal");
+}
+
+#[test]
 fn a_bare_keyed_stat_is_explained_key_by_key() {
     let (_, world) = start(
         r#"enum Good { grain, iron }

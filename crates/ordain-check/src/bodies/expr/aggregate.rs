@@ -201,7 +201,7 @@ impl BodyChecker<'_> {
             (Some(_), _) => Fold::Sort,
             _ => Fold::Filter,
         };
-        let list = self.aggregate(fold, selection, key.into_iter().collect(), None, span);
+        let mut list = self.aggregate(fold, selection, key.into_iter().collect(), None, span);
         if let Some(span) = clauses.and_then(|set| set.one_by_one) {
             self.session
                 .error(span, "bad-scope", "`one by one` belongs to a scope with statements")
@@ -209,6 +209,12 @@ impl BodyChecker<'_> {
         }
         let Some(limit) = clauses.and_then(|set| set.limit.as_ref()) else { return list };
         let (limit, ty) = (self.expect_count(limit), list.ty.clone());
+        if let ExprKind::Aggregate(sort) = &mut list.kind
+            && matches!(&sort.terms[..], [key] if key.ty == Type::Number)
+            && let Some(sort) = Arc::get_mut(sort)
+        {
+            sort.kept = limit.number().map(|limit| limit as usize);
+        }
         self.build().builtin(&table::TAKE, vec![list, limit], ty, span)
     }
 
@@ -265,13 +271,12 @@ impl BodyChecker<'_> {
         }
     }
 
-    /// Whether an aggregate reads the innermost entity itself, or outside any scope an entity that it is
-    /// given, and not only what that links to. Rows then seldom share its result.
+    /// Whether an aggregate reads the innermost entity itself, and no other row has that entity. Rows then
+    /// seldom share its result.
     fn is_own(&self, aggregate: &Aggregate) -> bool {
-        let innermost = self.innermost_entity().map(|(binding, _)| binding.local);
-        let is_row = |local| innermost.is_none_or(|own| own == self.env.locals.original(local));
-        let inputs = join::outer_inputs(aggregate);
-        inputs.iter().any(|input| input.ty.kind().is_some() && input.local().is_some_and(is_row))
+        let Some(own) = self.env.distinct_entity(aggregate.selection.element) else { return false };
+        let is_own = |local| self.env.locals.original(local) == own;
+        join::outer_inputs(aggregate).iter().any(|input| input.local().is_some_and(is_own))
     }
 
     fn bare_aggregate(

@@ -149,10 +149,14 @@ impl BodyChecker<'_> {
                     }
                     _ => true,
                 };
-            // A scan is also faster among one entity's own, if the field has few distinct values.
+            // A scan is also faster among one entity's own, if the field has few distinct values. Among
+            // those that link to it, a value that may fault is still probed, so that it faults only once.
             let has_few_values = matches!(own.ty, Type::Enum(_) | Type::Bool);
-            let is_scanned = is_scanned
-                || has_few_values && matches!(among, Among::Descendants(..) | Among::Linked(..));
+            let are_own = match among {
+                Among::Linked(..) => value.cannot_fault(&self.symbols.schema, &[element]),
+                _ => matches!(among, Among::Descendants(..)),
+            };
+            let is_scanned = is_scanned || has_few_values && are_own;
             // A probe copies its value. Values that themselves hold a probe on an aggregate are
             // refused, because each level of nesting would double the size of the tree.
             let mut has_probe = false;
@@ -326,12 +330,18 @@ pub fn outer_inputs(aggregate: &Aggregate) -> Vec<Expr> {
     let mut inner = BTreeSet::from([aggregate.selection.element, aggregate.selection.index]);
     aggregate.parts().for_each(|part| part.add_bound(&mut inner));
     let mut inputs = Vec::new();
-    aggregate.parts().for_each(|part| collect(part, &inner, u32::MAX, &mut inputs));
+    let are_few = aggregate.selection.known_elements().is_some();
+    aggregate.parts().for_each(|part| collect(part, (&inner, are_few), u32::MAX, &mut inputs));
     inputs
 }
 
-/// An input may have up to `most_nodes` nodes.
-fn collect(expr: &Expr, inner: &BTreeSet<Local>, most_nodes: u32, inputs: &mut Vec<Expr>) {
+/// An input may have up to `most_nodes` nodes. `are_few` says whether the rules list the elements.
+fn collect(
+    expr: &Expr,
+    (inner, are_few): (&BTreeSet<Local>, bool),
+    most_nodes: u32,
+    inputs: &mut Vec<Expr>,
+) {
     /// The nodes of a short path, such as `a.b.c`.
     const OF_PATH: u32 = 3;
     /// Only this many recent inputs are searched for a duplicate, so that a huge formula does not
@@ -345,9 +355,12 @@ fn collect(expr: &Expr, inner: &BTreeSet<Local>, most_nodes: u32, inputs: &mut V
     let is_copy = matches!(expr.kind, ExprKind::Field(..)) && expr.ty.element().is_some();
     let is_small = is_cheap(expr) && expr.cost.size <= most_nodes;
     if free.keys().any(|local| inner.contains(local)) || is_copy || !is_small {
-        // An element computes one arm of a switch, so a key must not compute them all.
-        let most_nodes = if let ExprKind::Switch(_) = expr.kind { OF_PATH } else { most_nodes };
-        with_stack(|| expr.kind.each_child(&mut |part| collect(part, inner, most_nodes, inputs)));
+        // Each of the few elements computes one arm, so inputs with all arms would be the whole work.
+        let is_by_key = matches!(expr.kind, ExprKind::Switch(_)) && are_few;
+        let most_nodes = if is_by_key { OF_PATH } else { most_nodes };
+        with_stack(|| {
+            expr.kind.each_child(&mut |it| collect(it, (inner, are_few), most_nodes, inputs))
+        });
     } else if !inputs.iter().rev().take(SEARCHED).any(|input| input.is_same_path(expr)) {
         inputs.push(expr.clone());
     }

@@ -9,44 +9,42 @@ use std::sync::Arc;
 
 use ordain_builtins::{Compare, Datum, NONE, table};
 use ordain_syntax::Span;
-use ordain_syntax::ast::Name;
 
+use super::item_totals::has_room_for_total;
 use super::paths::{Stop, Total};
 use super::terms::{FEW_NODES, constant_amount};
 use crate::bodies::BodyChecker;
-use crate::bodies::env::Env;
 use crate::modifiers::Line;
 use crate::tree::{
     Access, Among, Entities, Expr, ExprKind, Footprint, Function, Local, Origin, Selection, Source,
     Switch, Term,
 };
-use crate::{Collection, FieldId, ItemTotal, KindId, Schema, Type, build};
+use crate::{Collection, FieldId, KindId, Schema, Type, build};
 
-/// The most totals that the world keeps for one set. Storing an item is charged at a fixed price,
-/// which must cover adding it to each of them.
-const MOST_KEPT_TOTALS: usize = 96;
+/// Lines with their functions.
+pub type Checked<'l> = Vec<(&'l Line<'l>, Arc<Function>)>;
 
 /// The lines of one content that change a stat in the same way, and reach it along the same path.
 #[derive(Default)]
 pub struct ItemLines<'l> {
     /// The lines that every item has.
-    common: Vec<(&'l Line<'l>, Arc<Function>)>,
+    common: Checked<'l>,
     /// For each item, its own lines with constant amounts.
-    constant: BTreeMap<u32, Vec<(&'l Line<'l>, Arc<Function>)>>,
-    computed: BTreeMap<u32, Vec<(&'l Line<'l>, Arc<Function>)>>,
+    constant: BTreeMap<u32, Checked<'l>>,
+    computed: BTreeMap<u32, Checked<'l>>,
 }
 
 /// What the function of a line is given, apart from the item.
 #[derive(Clone, Copy)]
-struct Given<'g> {
+pub(super) struct Given<'g> {
     /// If an item counts only once for its holder, the columns that have been counted already.
     counted: Option<&'g [FieldId]>,
-    stops: &'g [Stop],
+    pub stops: &'g [Stop],
     /// Whether the holder is passed even to a line that does not read it, as an explanation needs.
     shows_holder: bool,
     situation: &'g [Expr],
-    term: Term,
-    span: Span,
+    pub term: Term,
+    pub span: Span,
 }
 
 impl<'l> ItemLines<'l> {
@@ -100,12 +98,17 @@ impl BodyChecker<'_> {
     ) -> Vec<Expr> {
         let Given { term, span, .. } = *given;
         let (holder, is_set) = (given.stops[0].read(span), self.symbols.schema[column].is_set());
-        let mut totals = Vec::new();
-        let computed = lines.computed.values().flatten();
-        let nodes =
-            computed.map(|(_, function)| function.body.cost.size).fold(0, u32::saturating_add);
+        let is_list = self.symbols.schema[column].collection == Some(Collection::List);
+        let may_keep = is_set && given.counted.is_none_or(<[_]>::is_empty)
+            || is_list && given.counted.is_none();
+        let (mut totals, mut computed) = (Vec::new(), lines.computed.clone());
+        if may_keep {
+            totals = self.totals_by_condition(column, content, &mut computed, given);
+        }
+        let sizes = computed.values().flatten().map(|(_, function)| function.body.cost.size);
+        let nodes = sizes.fold(0, u32::saturating_add);
         if is_set && nodes <= FEW_NODES {
-            for (&item, own) in &lines.computed {
+            for (&item, own) in &computed {
                 let item = build::literal(Datum::Word(item), Type::Entity(content), span);
                 let is_held = self.build().access(
                     Access::Contains,
@@ -124,10 +127,9 @@ impl BodyChecker<'_> {
                     span,
                 ));
             }
-        } else if !lines.computed.is_empty() {
+        } else if !computed.is_empty() {
             totals.push(self.over_held(column, content, given, |checker, item| {
-                let arms = lines
-                    .computed
+                let arms = computed
                     .iter()
                     .map(|(&at, own)| (at, checker.call_lines(own, item, given)))
                     .collect();
@@ -136,10 +138,10 @@ impl BodyChecker<'_> {
                     0..checker.symbols.schema.members(&item.ty).map_or(0, |all| all.members.len())
                         as u32;
                 (
-                    Some(checker.test_by_item(
-                        item.clone(),
-                        items.map(|at| lines.computed.contains_key(&at)),
-                    )),
+                    Some(
+                        checker
+                            .test_by_item(item.clone(), items.map(|at| computed.contains_key(&at))),
+                    ),
                     amount,
                 )
             }));
@@ -148,13 +150,11 @@ impl BodyChecker<'_> {
             return totals;
         }
         let schema = &self.symbols.schema;
-        let is_list = schema[column].collection == Some(Collection::List);
-        let is_kept = (is_set && given.counted.is_none_or(<[_]>::is_empty)
-            || is_list && given.counted.is_none())
-            && schema[column].item_totals.len() < MOST_KEPT_TOTALS
+        let is_kept = may_keep
+            && has_room_for_total(&schema[column], false)
             && lines.common.iter().all(|(_, function)| depends_on_item_alone(schema, function));
         totals.push(if is_kept {
-            self.kept_total(column, content, lines, given)
+            self.total_of_constants(column, content, lines, given)
         } else {
             self.over_held(column, content, given, |checker, item| {
                 (checker.is_enabled(item.clone()), checker.amount_of_item(lines, item, given))
@@ -177,55 +177,31 @@ impl BodyChecker<'_> {
         self.build().reduced(given.term.op(), amounts, given.span)
     }
 
-    /// Builds a read of a total that the world keeps. An explanation runs the aggregate instead,
-    /// which adds the same terms in the same order.
-    fn kept_total(
+    /// Builds a read of the total that the world keeps of the items' common and constant lines.
+    fn total_of_constants(
         &mut self,
         column: FieldId,
         content: KindId,
         lines: &ItemLines,
         given: &Given,
     ) -> Expr {
-        let Given { term, span, .. } = *given;
         let amount_of = |checker: &mut Self, item: &Expr, given: &Given| {
             let (is_enabled, amount) =
                 (checker.is_enabled(item.clone()), checker.amount_of_item(lines, item, given));
-            checker.if_present(Vec::from_iter(is_enabled), amount, term.into())
+            checker.if_present(Vec::from_iter(is_enabled), amount, given.term.into())
         };
         let aggregate = self.over_held(column, content, given, |checker, item| {
             (None, amount_of(checker, item, given))
         });
-
-        let name = Name { text: self.symbols.schema[content].name.clone(), span };
-        let env = Env { title: self.env.title.clone(), ..Env::default() };
-        let (amount, scale) = self.within(env, &name, |checker| {
-            let (mut params, ty) = (Vec::new(), Type::Entity(content));
-            let item =
-                Expr::new(ExprKind::Local(checker.add_param(&mut params, ty.clone())), ty, span);
-            let mut amount = amount_of(checker, &item, &Given { shows_holder: false, ..*given });
-            let scale = checker.build().scale_of_total(&amount).filter(|_| term != Term::Factor);
-            if let Some(scale) = scale {
-                amount = checker.build().term_in_units(amount, scale);
-            }
-            (checker.add_function(checker.header(&name, params), amount), scale)
+        let total = self.kept_total(column, content, given, false, |checker, item| {
+            amount_of(checker, item, &Given { shows_holder: false, ..*given })
         });
-
-        let totals = &mut self.symbols.schema_mut()[column].item_totals;
-        let access = Access::Total(totals.len() as u32);
-        totals.push(ItemTotal { amount: amount.index, op: term.op() });
-        let mut total = self.build().access(access, column, vec![given.stops[0].read(span)], span);
-        total.places = amount.body.places.filter(|&places| places == 0);
-        if let Some(scale) = scale {
-            total = self.build().total_from_units(total, scale);
-        }
-        total.origin = Some(Arc::new(Origin { kind: aggregate.kind, depth: 1 }));
-        // Arithmetic inspects the `origin` of its operands, so an empty `Let` hides this one.
-        self.build().after(Vec::new(), total, span)
+        self.explained_by(total, aggregate)
     }
 
     /// Builds the total over the items in one column of the holder. `of_item` returns which items
     /// count, unless all do, and the amount of one.
-    fn over_held(
+    pub(super) fn over_held(
         &mut self,
         column: FieldId,
         content: KindId,
@@ -283,7 +259,12 @@ impl BodyChecker<'_> {
         Some(self.build().not(is_counted, item.span))
     }
 
-    fn switch_by_item(&mut self, item: &Expr, own: Vec<(u32, Expr)>, term: Term) -> Expr {
+    pub(super) fn switch_by_item(
+        &mut self,
+        item: &Expr,
+        own: Vec<(u32, Expr)>,
+        term: Term,
+    ) -> Expr {
         let mut arm_of =
             vec![0; self.symbols.schema.members(&item.ty).map_or(0, |all| all.members.len())];
         let mut arms = vec![term.neutral(item.span)];
@@ -298,7 +279,12 @@ impl BodyChecker<'_> {
         )
     }
 
-    fn call_lines(&mut self, lines: &[(&Line, Arc<Function>)], item: &Expr, given: &Given) -> Expr {
+    pub(super) fn call_lines(
+        &mut self,
+        lines: &[(&Line, Arc<Function>)],
+        item: &Expr,
+        given: &Given,
+    ) -> Expr {
         let span = given.span;
         let calls = lines.iter().map(|(line, function)| {
             let (read, mut stops) =

@@ -1,6 +1,7 @@
 //! Builds the function that computes a stat for an entity: the base value, combined with every
 //! modifier line that can affect it.
 
+mod item_totals;
 mod items;
 mod labels;
 mod lines;

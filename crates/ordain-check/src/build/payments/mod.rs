@@ -44,9 +44,17 @@ impl FiredPayments {
         Self { known: known.collect(), given_fractions: BTreeSet::new() }
     }
 
-    /// Whether a check that knew `found` could round an amount otherwise than this one has.
-    pub fn is_outdated_by(&self, found: &Self) -> bool {
-        self.given_fractions.iter().any(|&event| self.movements(event) != found.movements(event))
+    /// Returns what to check the game with again, if `program` shows a movement that this check has missed.
+    /// None is forgotten, or two events that fire each other would match and unmatch by turns.
+    pub fn widened_by(&self, program: &Program) -> Option<Self> {
+        let mut wider = Self::of(program);
+        for (found, known) in wider.known.iter_mut().zip(&self.known) {
+            found.extend(known);
+            found.sort();
+            found.dedup();
+        }
+        let has_grown = |&event: &usize| self.movements(event) != wider.movements(event);
+        self.given_fractions.iter().any(has_grown).then_some(wider)
     }
 
     fn movements(&self, event: usize) -> &[(Carrier, Movement)] {

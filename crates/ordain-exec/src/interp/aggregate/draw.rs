@@ -53,8 +53,7 @@ impl AggregateCode {
         let probed = self.probed(cx);
         let probed = cx.check(probed)?;
         let mut buffer = SlotList::new();
-        if let Some(listed) = candidates.listed(cx.state, anchor, &probed, &mut buffer)
-            && listed.slots.len() <= FEW
+        if let Some(listed) = candidates.listed(cx.state, (anchor, &probed), FEW, &mut buffer)
             && listed.slots.len() as u64 * self.steps <= FEW_STEPS
         {
             let charged = listed.charge(&mut cx.scratch.meter, self.price());

@@ -12,6 +12,8 @@ use crate::interp::compile::{Compiler, junction};
 use crate::interp::operand::{AnyOperand, Operand, Source};
 use crate::interp::trace::Site;
 use crate::interp::{Cx, Failed, Form, Scalar};
+use crate::logical::TopK;
+use crate::logical::work::charge_order;
 
 /// The formulas that an aggregate has for each element.
 pub(super) struct ElementCode {
@@ -22,6 +24,8 @@ pub(super) struct ElementCode {
     filter: Option<Operand<u32>>,
     term: Option<AnyOperand>,
     weight: Option<Operand<f64>>,
+    /// How many elements a sort by a number keeps.
+    kept: usize,
     /// Whether the result is just the number of candidates.
     pub only_counts: bool,
     /// Whether `filter` leaves out the condition that the candidates were looked up by.
@@ -95,6 +99,7 @@ impl ElementCode {
                 && filter.is_none()
                 && tree.terms.is_empty(),
             fold: tree.fold,
+            kept: tree.kept.filter(|_| !is_traced).unwrap_or(usize::MAX),
             element: selection.element,
             index: (is_traced || tree.reads_index()).then_some(selection.index),
             filter,
@@ -268,20 +273,29 @@ impl ElementCode {
     /// A fast path of [`Self::list`], for a sort by a number.
     #[inline(never)]
     fn sorted_by_number(&self, cx: &mut Cx, elements: &[impl Element]) -> Result<Datum, Failed> {
-        let sign = if self.fold == Fold::Sort { 1.0 } else { -1.0 };
-        let mut keyed = Vec::with_capacity(elements.len());
+        let (mut passed, mut keys) =
+            (Vec::with_capacity(elements.len()), Vec::with_capacity(elements.len()));
         for (index, element) in elements.iter().enumerate() {
             if let Some((key, _)) = self.term(cx, index, element)? {
-                let allowed = cx.scratch.meter.allow(keyed.len() as u64);
-                cx.check(allowed)?;
-                // Adding 0 turns -0 into 0, which must be a tie.
-                keyed.push((sign * key + 0.0, element));
+                passed.push(element.clone());
+                keys.push(key);
             }
         }
-        let list = cx.scratch.meter.charge_sort(keyed.len()).and_then(|()| {
-            keyed.sort_by(|(a, _), (b, _)| a.total_cmp(b));
-            let sorted: Vec<_> = keyed.into_iter().map(|(_, element)| element.datum()).collect();
-            cx.scratch.meter.admit(Datum::List(sorted.into()))
+        self.ranked(cx, &passed, &keys)
+    }
+
+    /// Returns the list of the elements that a sort keeps, in the order of their `keys`.
+    pub(super) fn ranked(
+        &self,
+        cx: &mut Cx,
+        elements: &[impl Element],
+        keys: &[f64],
+    ) -> Result<Datum, Failed> {
+        let meter = &mut cx.scratch.meter;
+        let list = charge_order(meter, keys.len(), self.kept).and_then(|()| {
+            let mut top = TopK::new(self.fold == Fold::SortDescending);
+            top.offer(cx.options.isa, 0, keys, self.kept);
+            meter.admit(top.drain(self.kept).map(|at| elements[at as usize].datum()).collect())
         });
         cx.check(list)
     }

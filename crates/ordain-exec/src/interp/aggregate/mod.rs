@@ -60,7 +60,7 @@ pub enum Reduced {
     /// No element passed the `where`, so the default applies.
     Empty,
     Faulted,
-    /// For a `pick` or a filter: the entities that passed the `where`, and their weights if they have any.
+    /// For a `pick`, a filter or a sort: the entities that passed the `where`, and any weights or keys.
     Weighed(Vec<u32>, Vec<f64>),
 }
 
@@ -213,19 +213,19 @@ impl AggregateCode {
     /// and a field or an index lists only a few elements. Otherwise does nothing, and returns false.
     #[inline]
     pub fn few_words(&self, cx: &mut Cx, words: &mut SlotList) -> Result<bool, Failed> {
-        let mut buffer = SlotList::new();
+        let (mut buffer, most) = (SlotList::new(), words.inline_size());
         let listed = match (&self.candidates, &self.list) {
             (Some(candidates), _) if self.is_innermost => {
                 let anchor = candidates.anchor.map_or(NONE, |it| cx.scratch.local(it).word());
                 let probed = self.probed(cx);
-                candidates.listed(cx.state, anchor, &cx.check(probed)?, &mut buffer)
+                candidates.listed(cx.state, (anchor, &cx.check(probed)?), most, &mut buffer)
             }
             (_, Some(ListCode::Words(owner, field))) if self.are_elements_plain => {
                 cx.state.column(*field).word_lists().get(owner.get(cx)?).map(Listed::of_list)
             }
             _ => None,
         };
-        let Some(listed) = listed.filter(|it| it.slots.len() <= words.inline_size()) else {
+        let Some(listed) = listed.filter(|it| it.slots.len() <= most) else {
             return Ok(false);
         };
         let charged = listed.charge(&mut cx.scratch.meter, self.price());
@@ -239,7 +239,9 @@ impl AggregateCode {
         let probed = self.probed(cx);
         let probed = cx.check(probed)?;
         let mut buffer = SlotList::new();
-        if let Some(listed) = candidates.listed(cx.state, anchor, &probed, &mut buffer) {
+        if let Some(listed) =
+            candidates.listed(cx.state, (anchor, &probed), usize::MAX, &mut buffer)
+        {
             let (slots, charged) =
                 (listed.slots, listed.charge(&mut cx.scratch.meter, self.price()));
             cx.check(charged)?;
@@ -353,6 +355,9 @@ impl AggregateCode {
                 let admitted = cx.scratch.meter.admit_words(&entities);
                 cx.check(admitted)
             }
+            Reduced::Weighed(entities, keys) if self.tree.fold.selects() => {
+                self.elements.ranked(cx, &entities, &keys)
+            }
             Reduced::Weighed(entities, weights) => cx.check(weighed(entities, weights)),
             Reduced::Faulted => cx.uncharged(by_rows),
         }
@@ -364,7 +369,7 @@ impl AggregateCode {
 fn may_batch(tree: &Aggregate) -> bool {
     let are_plain = || tree.per_element().all(|part| part.cost.is_plain);
     let reduces = tree.runs_in_lanes() || tree.reduces_list_in_lanes() && are_plain();
-    tree.unrolled.is_none() && reduces || tree.filters_in_lanes()
+    tree.unrolled.is_none() && reduces || tree.selects_in_lanes()
 }
 
 /// Estimates from how many elements one row's aggregate is quicker in batches. The prices are in
