@@ -10,7 +10,7 @@ use ordain_syntax::with_stack;
 
 use crate::tree::{
     Among, Assign, Command, Entities, Event, Expr, ExprKind, Function, Hop, LineIndex, Local,
-    Route, Selection, Source, Stmt, StmtKind,
+    Route, Scope, Selection, Source, Stmt, StmtKind,
 };
 use crate::{Collection, FieldId, KindId, Schema, Type};
 
@@ -109,6 +109,20 @@ impl Footprint {
         footprint
     }
 
+    /// Returns the footprint of a scope's body, as code that runs for the entity in `owner`.
+    pub(super) fn of_body(schema: &Schema, scope: &Scope, owner: Local) -> Self {
+        let (mut footprint, mut own) = (Self::default(), [(owner, Route::new())].into());
+        footprint.open(schema, &scope.selection, &mut own);
+        footprint.block(schema, &scope.body, &mut own);
+        footprint
+    }
+
+    /// Whether the code is [independent](Self::is_independent), and changes only its own entities. The order
+    /// in which distinct entities run it then makes no difference at all.
+    pub(super) fn is_isolated(&self) -> bool {
+        self.is_independent() && self.other_sums.is_empty() && !self.calls_host
+    }
+
     /// Whether the code can run for distinct entities at once, as no run can see what another
     /// writes.
     pub fn is_independent(&self) -> bool {
@@ -157,7 +171,14 @@ impl Footprint {
             StmtKind::Command(Command::Insert(field) | Command::Remove(field), args) => {
                 self.store(schema, *field, &args[0], false, own)
             }
-            StmtKind::Command(Command::Advance | Command::Expect | Command::Transfer(_), _)
+            StmtKind::Command(Command::Transfer([from, to]), args) => {
+                for (&field, entity) in [(from, &args[1]), (to, &args[5])] {
+                    for column in schema.columns_of(field) {
+                        self.store(schema, column, entity, false, own);
+                    }
+                }
+            }
+            StmtKind::Command(Command::Advance | Command::Expect, _)
             | StmtKind::Spawn(..)
             | StmtKind::Destroy(_) => self.is_ordered = true,
             StmtKind::Dispatch(..) => self.is_ordered = true,

@@ -9,6 +9,7 @@ mod footprint;
 pub(crate) mod places;
 mod presence;
 mod reasons;
+mod rounds;
 mod route;
 mod safety;
 pub(crate) mod shape;

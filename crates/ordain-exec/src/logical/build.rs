@@ -10,8 +10,8 @@ use ordain_syntax::with_stack;
 
 use super::watched::{Change, Staleness};
 use super::{
-    Action, Assign, Block, Bounds, Candidates, Held, Operand, Owner, Routine, Scope, Source, Spawn,
-    Stmt, WatchedStat, Writes, work,
+    Action, Assign, Block, Bounds, Candidates, Held, Operand, Owner, Rounds, Routine, Scope,
+    Source, Spawn, Stmt, WatchedStat, Writes, work,
 };
 use crate::Map;
 use crate::frame::Layout;
@@ -331,9 +331,25 @@ impl Builder<'_> {
             descending: scope.descending,
             limit: scope.limit.as_ref().map(operand),
             one_by_one: scope.one_by_one,
+            rounds: self.rounds(scope, &body),
             captures,
             writes,
             body,
         }
+    }
+
+    fn rounds(&self, scope: &tree::Scope, body: &Block) -> Option<Rounds> {
+        /// A plain turn is quick, so many must share the time that a frame takes to build.
+        const OF_PLAIN: usize = 64;
+        const OF_OTHER: usize = 16;
+        let anchor = match &scope.selection.source {
+            tree::Source::Entities(entities) => entities.among.anchor(),
+            _ => None,
+        };
+        let owner = anchor.and_then(|it| it.local().zip(it.ty.kind())).or(self.layout.subject)?;
+        scope.may_run_in_rounds(&self.program.schema, owner.0).then(|| {
+            let fewest_turns = if body.plain_size().is_some() { OF_PLAIN } else { OF_OTHER };
+            Rounds { owner, fewest_turns }
+        })
     }
 }

@@ -150,10 +150,21 @@ pub struct Scope {
     pub descending: bool,
     pub limit: Option<Operand>,
     pub one_by_one: bool,
+    pub rounds: Option<Rounds>,
     /// The variables of enclosing scopes that this scope's frames must carry.
     pub captures: Variables,
     pub writes: Writes,
     pub body: Arc<Block>,
+}
+
+/// The terms on which the turns of a `one by one` run [in rounds](ordain_check::tree::Scope::may_run_in_rounds).
+/// Rounds are charged as frames are, so this is no choice of an evaluator.
+#[derive(Clone, Copy)]
+pub struct Rounds {
+    /// The variable, with its kind, that must have another entity in each enclosing row.
+    pub owner: (Local, KindId),
+    /// The fewest turns in an average round.
+    pub fewest_turns: usize,
 }
 
 pub enum Source {

@@ -331,7 +331,13 @@ impl Describer<'_> {
                 whole.children.push(clause);
             }
         }
-        if scope.one_by_one {
+        if let Some(rounds) = scope.rounds.filter(|_| outer != Rows::One) {
+            let (owner, fewest) = (&self.schema[rounds.owner.1].name, rounds.fewest_turns);
+            let detail =
+                format!("in rounds of one turn for each {owner}, if they average {fewest}");
+            let turns = node("one by one", detail, file, stmt.span);
+            whole.children.push(PlanNode { children: self.block(body, rows), ..turns });
+        } else if scope.one_by_one {
             let by_rows = Some("`one by one` runs its body for one row at a time".into());
             let turns = node("one by one", String::new(), file, stmt.span);
             whole.children.push(PlanNode {

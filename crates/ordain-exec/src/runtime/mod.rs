@@ -21,6 +21,7 @@ mod query;
 mod react;
 #[cfg(feature = "serde")]
 mod records;
+mod rounds;
 mod scope;
 mod session;
 mod setting;

@@ -48,6 +48,9 @@ impl Runner<'_> {
         }
         if scope.one_by_one {
             self.normalise(&mut frame);
+            if self.in_rounds(opening, &frame)? {
+                return Ok(());
+            }
             return self.one_by_one(&scope.body, &frame);
         }
         self.charge_block(&scope.body, frame.count())?;

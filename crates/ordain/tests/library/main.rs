@@ -32,6 +32,7 @@ mod model;
 mod mods;
 mod paper;
 mod pasted;
+mod rounds;
 mod saves;
 mod schemas;
 mod support;

@@ -1,0 +1,39 @@
+//! Runs the turns of a `one by one` in rounds, each of which has one turn of every enclosing row.
+
+use super::scope::Opening;
+use super::{Runner, Stop};
+use crate::frame::{Frame, are_distinct};
+use crate::logical::Rounds;
+
+impl Runner<'_> {
+    /// Runs the body for the rows of `frame`, unless rounds would be wrong or too small. Returns whether it has.
+    pub(super) fn in_rounds(&mut self, opening: Opening, frame: &Frame) -> Result<bool, Stop> {
+        let Opening { scope, outer, .. } = opening;
+        let Some(Rounds { owner: (owner, kind), fewest_turns }) = scope.rounds else {
+            return Ok(false);
+        };
+        let rounds = frame.rows.groups().map(|(_, turns)| turns.len()).max().unwrap_or(0);
+        if frame.len() < fewest_turns * rounds.max(1) {
+            return Ok(false);
+        }
+        let (owners, slots) = (outer.values_of(owner), frame.rows.slots());
+        let owners = frame.rows.outers.iter().map(|&outer| owners.words()[outer as usize]);
+        if !are_distinct(owners, self.state.ids(kind).len()) {
+            return Ok(false);
+        }
+        let mut waiting = Vec::from_iter(frame.rows.groups());
+        while !waiting.is_empty() {
+            let rows = Vec::from_iter(waiting.iter().map(|(_, turns)| turns.start as u32));
+            let slots = rows.iter().map(|&row| slots[row as usize]).collect();
+            let round =
+                frame.one_of_each(&rows, slots, waiting.iter().map(|it| it.0 as u32).collect());
+            self.charge_block(&scope.body, round.len())?;
+            self.block(&scope.body, round)?;
+            waiting.retain_mut(|(_, turns)| {
+                turns.start += 1;
+                turns.start < turns.end
+            });
+        }
+        Ok(true)
+    }
+}
