@@ -49,6 +49,8 @@ pub struct Frame {
     pub layout: Layout,
     /// Whether no entity is the subject of two rows.
     pub distinct: bool,
+    /// Two variables in which no two rows have the same pair of values.
+    pub unique_pair: Option<[Local; 2]>,
     pub order: RowOrder,
     /// Set if only some rows are selected. Such a frame goes only to a pass, or to a condition
     /// whose cost is fixed.
@@ -120,6 +122,7 @@ impl Frame {
             rows: rows.into(),
             layout,
             distinct: false,
+            unique_pair: None,
             order: RowOrder::Defined,
             selection: None,
             variables: Vec::new(),

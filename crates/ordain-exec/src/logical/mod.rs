@@ -149,6 +149,8 @@ pub struct Scope {
     pub order: Option<Operand>,
     pub descending: bool,
     pub limit: Option<Operand>,
+    /// Whether no element occurs twice for one enclosing row.
+    pub has_no_repeats: bool,
     pub one_by_one: bool,
     pub rounds: Option<Rounds>,
     /// The variables of enclosing scopes that this scope's frames must carry.

@@ -448,7 +448,7 @@ pub fn shares(cx: &Cx, program: &Program, frame: &Frame) -> usize {
     let units = (frame.len() as u64).saturating_mul(steps) / least;
     let most = units / if may_call_host && least > 1 { HOST_FACTOR } else { 1 };
     let is_worth_it = || units >= WAKING || least == 1 || cx.options.are_threads_awake();
-    if most < 2 || !program.may_share(frame.distinct) || !is_worth_it() {
+    if most < 2 || !program.may_share(frame) || !is_worth_it() {
         return 1;
     }
     match cx.options.thread_count() as u64 {

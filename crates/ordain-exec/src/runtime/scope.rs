@@ -178,7 +178,9 @@ impl Runner<'_> {
 
     /// Builds the frame for the scope's body from `rows` and the captured variables.
     fn inner_frame(&self, Opening { scope, outer, .. }: Opening, rows: Rows) -> Frame {
+        let owner = outer.layout.subject.filter(|_| outer.distinct && scope.has_no_repeats);
         Frame {
+            unique_pair: owner.map(|(owner, _)| [owner, scope.element]),
             variables: outer.capture(&scope.captures),
             ..Frame::new(rows, scope.body.layout, self.state)
         }

@@ -7,6 +7,7 @@ use ordain_check::tree::{Expr, ExprKind, Function, Local};
 
 use super::graph::{Class, Level, Op, Pure, Val};
 use super::lower::Lower;
+use crate::frame::Frame;
 use crate::interp::{AggregateCode, Code, Compiler, HeldLinesCode, NodeId};
 use crate::vector::subprogram::Arms;
 
@@ -38,6 +39,8 @@ pub enum Bulk {
         is_anchored_on_subject: bool,
         /// Whether the subject is among the inputs that its results are remembered by.
         is_keyed_by_subject: bool,
+        /// The variables of the frame that are among those inputs.
+        keyed_by: Vec<Local>,
     },
     HeldLines(HeldLinesCode),
     Call(Arc<Function>),
@@ -59,6 +62,13 @@ impl Fallback {
         !self.is_remembered
             || distinct
                 && matches!(self.bulk, Some(Bulk::Aggregate { is_keyed_by_subject: true, .. }))
+    }
+
+    /// Like [`Self::skips_memo`], with all that is known of the rows of `frame`.
+    pub fn skips_memo_in(&self, frame: &Frame) -> bool {
+        self.skips_memo(frame.distinct)
+            || matches!((&self.bulk, frame.unique_pair), (Some(Bulk::Aggregate { code, keyed_by, .. }), Some(pair))
+                if code.tree.draw.is_none() && pair.iter().all(|local| keyed_by.contains(local)))
     }
 }
 
@@ -108,6 +118,16 @@ impl Lower<'_> {
         self.graph.add(Op::Fallback(Box::new(fallback)), &args, Class::of(&expr.ty), level)
     }
 
+    /// Returns the variable of the frame that `local` is, or is a copy of.
+    fn in_frame(&self, local: Local) -> Option<Local> {
+        let Some(&value) = self.bound.get(&local) else { return Some(local) };
+        match *self.graph.pure_op(value)? {
+            Pure::Subject => self.layout.subject.map(|(subject, _)| subject),
+            Pure::Own(local) | Pure::Outer(local) => Some(local),
+            _ => None,
+        }
+    }
+
     /// Returns the bulk operator for `expr`, if it has one, and appends its arguments to `args`.
     fn bulk(&mut self, expr: &Expr, args: &mut Vec<Val>) -> Option<Bulk> {
         let is_subject = |local| {
@@ -131,11 +151,14 @@ impl Lower<'_> {
                 );
                 let anchor = code.candidates.as_ref().and_then(|candidates| candidates.anchor);
                 let is_anchored_on_subject = anchor.is_some_and(is_subject);
+                let inputs = tree.inputs.iter().flatten().filter_map(Expr::local);
+                let keyed_by = inputs.filter_map(|local| self.in_frame(local)).collect();
                 args.extend(tree.draw_parts().map(|part| self.value(part)));
                 Some(Bulk::Aggregate {
                     code: Box::new(code),
                     is_anchored_on_subject,
                     is_keyed_by_subject,
+                    keyed_by,
                 })
             }
             ExprKind::Call(function, own) if expr.cost.in_lanes => {

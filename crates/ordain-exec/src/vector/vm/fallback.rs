@@ -129,7 +129,7 @@ impl Machine<'_> {
         let own = values.split_off(fallback.scalars);
         let node = [fallback.node];
         match bulk {
-            Bulk::Aggregate { code, .. } if !fallback.skips_memo(self.frame.distinct) => {
+            Bulk::Aggregate { code, .. } if !fallback.skips_memo_in(self.frame) => {
                 cx.inside(&node, |cx| code.remembered_for_rows(cx, values, len))
             }
             Bulk::Aggregate { code, is_anchored_on_subject, .. } => {

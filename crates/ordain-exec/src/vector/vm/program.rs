@@ -5,6 +5,7 @@ use ordain_check::FieldId;
 use ordain_simd::strip::WIDEST;
 
 use super::{BatchSize, Chain};
+use crate::frame::Frame;
 use crate::interp::AggregateCode;
 use crate::vector::ir::graph::{Class, Level, Op};
 use crate::vector::ir::{Bulk, Fallback};
@@ -151,8 +152,8 @@ impl Program {
     /// Returns whether the rows may be split among threads. Threads cannot share memoised
     /// aggregates, and recomputing those in each thread would make the charged work depend on the
     /// thread count.
-    pub fn may_share(&self, distinct: bool) -> bool {
-        self.fallbacks().all(|fallback| !fallback.holds_remembered && fallback.skips_memo(distinct))
+    pub fn may_share(&self, frame: &Frame) -> bool {
+        self.fallbacks().all(|fallback| !fallback.holds_remembered && fallback.skips_memo_in(frame))
     }
 
     /// Returns whether the program may call the host other than in an aggregate.
