@@ -49,9 +49,9 @@ impl Fold {
         matches!(self, Count | Sum | Product | Avg | Min | Max | Any | All | Find | Choose)
     }
 
-    /// Whether the result lists those elements that pass a `where`, perhaps sorted by a key.
-    pub fn selects(self) -> bool {
-        matches!(self, Self::Filter | Self::Sort | Self::SortDescending)
+    /// Whether the result is a list with an entry for each element that passes a `where`.
+    pub fn lists(self) -> bool {
+        matches!(self, Self::Filter | Self::Map | Self::Sort | Self::SortDescending)
     }
 }
 

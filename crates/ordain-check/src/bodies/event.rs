@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use ecow::eco_format;
-use ordain_builtins::{Compare, table};
 use ordain_syntax::Span;
 use ordain_syntax::ast::{self, Name};
 
@@ -11,39 +10,13 @@ use super::BodyChecker;
 use super::about::About;
 use super::env::Env;
 use super::event_lets::EventLets;
+use super::event_roll::fixed_lottery;
 use super::modifier::OPEN_A_SCOPE;
 use crate::index::Space;
 use crate::names::homes::EVENTS;
 use crate::names::{Thing, Unique};
-use crate::tree::{
-    Command, Effect, Event, EventOption, Expr, ExprKind, FixedLottery, Function, Header, Local,
-    Scope, Source, Stmt, StmtKind,
-};
+use crate::tree::{Command, Event, EventOption, Expr, ExprKind, Function, Header, Local, StmtKind};
 use crate::{KindId, Map, Type, build};
-
-/// If an event's mean time is a constant below this, one draw for each entity is faster than a
-/// lottery, which draws only the gaps between the selected ids.
-const LEAST_LOTTERY_MEAN: f64 = 16.0;
-
-/// Returns the random key without the entity's id mixed in, if one lottery can replace the draws of
-/// all entities. Returns `None` if the mean varies between entities or is too short.
-fn lottery_key<'e>(key: &'e Expr, mean: &Expr) -> Option<&'e Expr> {
-    let is_same_for_all = mean.free().is_empty() && !mean.cost.draws;
-    let is_short = mean.number().is_some_and(|mean| mean < LEAST_LOTTERY_MEAN);
-    key.args_of(&table::MIX).filter(|_| is_same_for_all && !is_short).map(|args| &args[0])
-}
-
-fn fixed_lottery(roll: &Effect) -> Option<FixedLottery> {
-    let StmtKind::Scope(scope) = &roll.body.first()?.kind else { return None };
-    let Source::List(Expr { kind: ExprKind::Lottery(kind, pair), .. }) = &scope.selection.source
-    else {
-        return None;
-    };
-    let [Expr { kind: ExprKind::Seed, .. }, site] = pair[0].args_of(&table::MIX)? else {
-        return None;
-    };
-    Some(FixedLottery { kind: *kind, site: site.number()?, mean: pair[1].number()? })
-}
 
 /// Returns the event's name, placed in the option's file. A mod may have added the option.
 fn name_in_option(event: &About, option: &ast::EventOption) -> Name {
@@ -153,7 +126,12 @@ impl<'a> BodyChecker<'a> {
 
     /// Builds a call of the event's eligibility test. Its random key is the tick's seed, because
     /// the test runs more than once in a tick and must draw the same numbers each time.
-    fn is_eligible(&mut self, event: &str, mut args: Vec<Expr>, span: Span) -> Option<Expr> {
+    pub(super) fn is_eligible(
+        &mut self,
+        event: &str,
+        mut args: Vec<Expr>,
+        span: Span,
+    ) -> Option<Expr> {
         let function = self.function(self.symbols.names.events.get(event)?.1, span)?;
         args.extend(function.header.draws.then(|| Expr::new(ExprKind::Seed, Type::Number, span)));
         Some(self.build().node(ExprKind::Call(function, args), Type::Bool, span))
@@ -235,77 +213,6 @@ impl<'a> BodyChecker<'a> {
         }
         let body = self.build().junction(true, steady, is_eligible.body.span);
         Some(self.add_function(Header { draws: false, ..is_eligible.header.clone() }, body))
-    }
-
-    fn roll(&mut self, queue: usize, about: &About, mean: &ast::Expr) -> Option<Arc<Effect>> {
-        let span = mean.span;
-        if !about.params.is_empty() {
-            self.session
-                .error(span, "bad-declaration", "an event with parameters cannot happen by itself")
-                .hint("drop `mean`, and `fire` it");
-            return None;
-        }
-        self.within(
-            Env { title: eco_format!("the mean of {}", about.title), ..Env::default() },
-            about.name,
-            |checker| {
-                let mut selection = (about.kind != KindId::GLOBALS)
-                    .then(|| checker.open_all(about.kind, about.alias));
-                let entity = selection
-                    .as_ref()
-                    .map_or(build::globals(span), |selection| selection.read(span));
-                let (key, mean) = (checker.draw_key(span), checker.expect(mean, &Type::Number));
-                let mut filter =
-                    checker.is_eligible(&about.name.text, vec![entity.clone()], span)?;
-                match selection.as_mut().zip(lottery_key(&key, &mean)) {
-                    Some((selection, key)) => {
-                        // If the mean faults, the lottery selects every entity. The filter computes
-                        // the mean again, so that the fault counts for exactly the eligible
-                        // entities.
-                        if mean.number().is_none() {
-                            let zero = build::number(0.0, span);
-                            let is_sound =
-                                checker.build().compare(Compare::Ne, mean.clone(), zero, span);
-                            filter = checker.build().junction(true, vec![filter, is_sound], span);
-                        }
-                        let struck = ExprKind::Lottery(about.kind, Box::new([key.clone(), mean]));
-                        let ty = Type::list(Type::Entity(about.kind));
-                        selection.source = Source::List(checker.build().node(struck, ty, span));
-                    }
-                    None => {
-                        let draw = checker.build().builtin(
-                            &table::MEAN,
-                            vec![key, mean],
-                            Type::Number,
-                            span,
-                        );
-                        let comes_up = checker.build().compare(
-                            Compare::Ne,
-                            draw,
-                            build::number(0.0, span),
-                            span,
-                        );
-                        filter = checker.build().junction(true, vec![filter, comes_up], span);
-                    }
-                }
-                let body = vec![Stmt {
-                    kind: StmtKind::Command(Command::Roll(queue), vec![entity]),
-                    span,
-                }];
-                let stmt = match selection {
-                    Some(selection) => Scope::plain(
-                        crate::tree::Selection { filter: Some(filter), ..selection },
-                        body,
-                        span,
-                    ),
-                    None => Stmt {
-                        kind: StmtKind::If { arms: vec![(filter, body)], otherwise: Vec::new() },
-                        span,
-                    },
-                };
-                Some(Arc::new(checker.effect_of(usize::MAX, about.name, Vec::new(), vec![stmt])))
-            },
-        )
     }
 
     fn event_named(&mut self, name: &Name) -> Option<usize> {

@@ -8,6 +8,7 @@ mod definitions;
 mod env;
 mod event;
 mod event_lets;
+mod event_roll;
 mod expr;
 mod formula;
 mod index;

@@ -342,11 +342,11 @@ impl Aggregate {
         scalars && (are_entities && is_scalar || self.reduces_list_in_lanes())
     }
 
-    /// Whether this lists entities by a plain `where`, a plain number to sort by, or both. Those can be
+    /// Whether this lists entities by a plain `where`, a plain number to sort by or map to, or both. Those can be
     /// computed in batches.
-    pub fn selects_in_lanes(&self) -> bool {
+    pub fn lists_in_lanes(&self) -> bool {
         let is_key = |term: &Expr| self.fold != Fold::Filter && term.ty == Type::Number;
-        self.fold.selects()
+        self.fold.lists()
             && matches!(self.selection.source, Source::Entities(_))
             && self.terms.iter().all(is_key)
             && self.per_element().next().is_some()

@@ -6,6 +6,7 @@
 mod actions;
 mod cost;
 mod footprint;
+mod interval;
 pub(crate) mod places;
 mod presence;
 mod reasons;

@@ -31,10 +31,8 @@ impl Scope {
 /// aggregate between turns. `varying` is `None` in a scope over a set, where none is shared anyway.
 fn suits_rounds(block: &[Stmt], varying: Option<&Varying>, left: &mut u32) -> bool {
     block.iter().all(|stmt| {
-        let varying = varying.filter(|_| match &stmt.kind {
-            StmtKind::Scope(scope) => matches!(scope.selection.source, Source::Link(_)),
-            _ => true,
-        });
+        let is_over_set = matches!(&stmt.kind, StmtKind::Scope(scope) if !matches!(scope.selection.source, Source::Link(_)));
+        let varying = varying.filter(|_| !is_over_set);
         let exprs = stmt.exprs();
         let nodes = exprs.iter().fold(1, |nodes, it| it.cost.unfolded.saturating_add(nodes));
         *left = left.saturating_sub(nodes);

@@ -345,7 +345,7 @@ impl Builder<'_> {
         const OF_OTHER: usize = 16;
         let anchor = match &scope.selection.source {
             tree::Source::Entities(entities) => entities.among.anchor(),
-            _ => None,
+            tree::Source::Link(_) | tree::Source::List(_) | tree::Source::Ensure(_) => None,
         };
         let owner = anchor.and_then(|it| it.local().zip(it.ty.kind())).or(self.layout.subject)?;
         scope.may_run_in_rounds(&self.program.schema, owner.0).then(|| {

@@ -62,7 +62,7 @@ impl Aggregator {
         match (results.numbers.first(), results.words.first()) {
             (_, Some(&POISON)) => Reduced::Faulted,
             (Some(number), _) if !number.is_finite() => Reduced::Faulted,
-            _ if self.tree.fold == Fold::Draw || self.tree.fold.selects() => {
+            _ if self.tree.fold == Fold::Draw || self.tree.fold.lists() => {
                 Reduced::Weighed(results.drawn, results.weights)
             }
             (_, Some(&NONE)) if self.tree.default.is_some() => Reduced::Empty,

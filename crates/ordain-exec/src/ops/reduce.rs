@@ -16,8 +16,8 @@ pub struct Results {
     /// The bool or entity result of each group, or poison if the group has faulted. For `min` and
     /// `max`, it is `NONE` until an element has passed the filter.
     pub words: Vec<u32>,
-    /// The entities that have passed the `where` of a filter, a sort or a pending random draw. `weights` has
-    /// their weights or keys.
+    /// The entities that have passed the `where` of a list or a pending random draw. `weights` has
+    /// their terms.
     pub drawn: Vec<u32>,
     pub weights: Vec<f64>,
 }
@@ -31,11 +31,13 @@ impl Results {
             Fold::Min | Fold::Max | Fold::Choose => (Some(0.0), Some(NONE)),
             Fold::Any => (None, Some(0)),
             Fold::All => (None, Some(1)),
-            Fold::Find | Fold::Draw | Fold::Filter | Fold::Sort | Fold::SortDescending => {
-                (None, Some(NONE))
-            }
-            Fold::Pick
+            Fold::Find
+            | Fold::Draw
+            | Fold::Filter
             | Fold::Map
+            | Fold::Sort
+            | Fold::SortDescending => (None, Some(NONE)),
+            Fold::Pick
             | Fold::SortWith
             | Fold::HashTable
             | Fold::Reach
@@ -221,7 +223,7 @@ impl<'a> Reduction<'a> {
                             |weights| compress(isa, weights, (passed, count), lanes, kept_weights),
                         );
                     }
-                    if matches!(self.fold, Fold::Choose | Fold::Draw) || self.fold.selects() {
+                    if matches!(self.fold, Fold::Choose | Fold::Draw) || self.fold.lists() {
                         batch.lanes = Some(passed.list_into(lanes));
                     }
                 }

@@ -441,7 +441,7 @@ impl Describer<'_> {
         if aggregate.fold.is_search() {
             return format!("{fold} through {}", aggregate.selection.ty.name(self.schema));
         }
-        if !aggregate.runs_in_lanes() && !aggregate.selects_in_lanes() {
+        if !aggregate.runs_in_lanes() && !aggregate.lists_in_lanes() {
             return format!("{fold} over {set}; row evaluator");
         }
         let elements = ElementProgram::new(self.library, aggregate);

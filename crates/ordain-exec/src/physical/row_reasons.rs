@@ -16,7 +16,7 @@ pub fn why_by_rows(expr: &Expr, for_many: bool) -> Option<String> {
         ExprKind::Aggregate(aggregate) if aggregate.runs_in_lanes() => {
             inner = aggregate.per_element().find_map(|part| why_by_rows(part, true))
         }
-        ExprKind::Aggregate(aggregate) if aggregate.selects_in_lanes() => {}
+        ExprKind::Aggregate(aggregate) if aggregate.lists_in_lanes() => {}
         ExprKind::Aggregate(aggregate)
             if matches!(aggregate.selection.source, tree::Source::Entities(_)) =>
         {

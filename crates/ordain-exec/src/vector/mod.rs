@@ -194,7 +194,7 @@ impl ElementProgram {
         outputs.extend(aggregate.terms.iter().map(|term| lower.value(term)));
         let terms = outputs.len() - aggregate.terms.len()..outputs.len();
         if matches!(aggregate.fold, Fold::Choose | Fold::Find | Fold::Draw)
-            || aggregate.fold.selects()
+            || aggregate.fold.lists()
         {
             outputs.push(lower.graph.pure(Pure::Subject, &[], Class::Word, Level::Row));
         }

@@ -151,6 +151,7 @@ impl Generator {
                 " mean 5",
                 " mean i",
                 " mean 16",
+                " mean if(b, 16, 20 + count(every R where b))",
                 " mean 40.5",
                 " mean gi",
             ]);

@@ -6,6 +6,7 @@ use ordain_builtins::{Cause, Datum, Fold, Meter, NONE, Reducer};
 use ordain_check::tree::{Aggregate, Local};
 use ordain_check::{Repr, Type};
 use ordain_world::SlotList;
+use smallvec::SmallVec;
 
 use super::AggregateCode;
 use crate::interp::compile::{Compiler, junction};
@@ -270,33 +271,38 @@ impl ElementCode {
         Ok(())
     }
 
-    /// A fast path of [`Self::list`], for a sort by a number.
+    /// A fast path of [`Self::list`], for a sort by a number or a map to numbers.
     #[inline(never)]
-    fn sorted_by_number(&self, cx: &mut Cx, elements: &[impl Element]) -> Result<Datum, Failed> {
-        let (mut passed, mut keys) =
-            (Vec::with_capacity(elements.len()), Vec::with_capacity(elements.len()));
+    fn by_numbers(&self, cx: &mut Cx, elements: &[impl Element]) -> Result<Datum, Failed> {
+        let (mut passed, mut terms) = (SmallVec::<[_; 16]>::new(), SmallVec::<[_; 32]>::new());
+        terms.reserve(elements.len());
         for (index, element) in elements.iter().enumerate() {
-            if let Some((key, _)) = self.term(cx, index, element)? {
-                passed.push(element.clone());
-                keys.push(key);
+            if let Some((term, _)) = self.term(cx, index, element)? {
+                if self.fold != Fold::Map {
+                    passed.push(element.clone());
+                }
+                terms.push(term);
             }
         }
-        self.ranked(cx, &passed, &keys)
+        self.list_of_numbers(cx, &passed, &terms)
     }
 
-    /// Returns the list of the elements that a sort keeps, in the order of their `keys`.
-    pub(super) fn ranked(
+    /// Returns the result of a map to `terms`, or of sorting `elements` by them.
+    pub(super) fn list_of_numbers(
         &self,
         cx: &mut Cx,
         elements: &[impl Element],
-        keys: &[f64],
+        terms: &[f64],
     ) -> Result<Datum, Failed> {
         let meter = &mut cx.scratch.meter;
-        let list = charge_order(meter, keys.len(), self.kept).and_then(|()| {
-            let mut top = TopK::new(self.fold == Fold::SortDescending);
-            top.offer(cx.options.isa, 0, keys, self.kept);
-            meter.admit(top.drain(self.kept).map(|at| elements[at as usize].datum()).collect())
-        });
+        let list = match self.fold {
+            Fold::Map => meter.admit(terms.iter().map(|&term| Datum::Number(term)).collect()),
+            _ => charge_order(meter, terms.len(), self.kept).and_then(|()| {
+                let mut top = TopK::new(self.fold == Fold::SortDescending);
+                top.offer(cx.options.isa, 0, terms, self.kept);
+                meter.admit(top.drain(self.kept).map(|at| elements[at as usize].datum()).collect())
+            }),
+        };
         cx.check(list)
     }
 
@@ -406,10 +412,10 @@ impl AggregateCode {
                     cx.check(admitted)
                 })
             }
-            (Fold::Sort | Fold::SortDescending, _)
+            (Fold::Sort | Fold::SortDescending | Fold::Map, _)
                 if let Some(AnyOperand::Number(_)) = code.term =>
             {
-                code.sorted_by_number(cx, elements)
+                code.by_numbers(cx, elements)
             }
             (_, Type::List(_)) => code.list(cx, elements),
             (fold, _) => {

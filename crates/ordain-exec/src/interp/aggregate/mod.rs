@@ -60,7 +60,7 @@ pub enum Reduced {
     /// No element passed the `where`, so the default applies.
     Empty,
     Faulted,
-    /// For a `pick`, a filter or a sort: the entities that passed the `where`, and any weights or keys.
+    /// For a `pick` or a list: the entities that passed the `where`, and their terms if they have any.
     Weighed(Vec<u32>, Vec<f64>),
 }
 
@@ -355,8 +355,8 @@ impl AggregateCode {
                 let admitted = cx.scratch.meter.admit_words(&entities);
                 cx.check(admitted)
             }
-            Reduced::Weighed(entities, keys) if self.tree.fold.selects() => {
-                self.elements.ranked(cx, &entities, &keys)
+            Reduced::Weighed(entities, keys) if self.tree.fold.lists() => {
+                self.elements.list_of_numbers(cx, &entities, &keys)
             }
             Reduced::Weighed(entities, weights) => cx.check(weighed(entities, weights)),
             Reduced::Faulted => cx.uncharged(by_rows),
@@ -369,7 +369,7 @@ impl AggregateCode {
 fn may_batch(tree: &Aggregate) -> bool {
     let are_plain = || tree.per_element().all(|part| part.cost.is_plain);
     let reduces = tree.runs_in_lanes() || tree.reduces_list_in_lanes() && are_plain();
-    tree.unrolled.is_none() && reduces || tree.selects_in_lanes()
+    tree.unrolled.is_none() && reduces || tree.lists_in_lanes()
 }
 
 /// Estimates from how many elements one row's aggregate is quicker in batches. The prices are in
