@@ -106,7 +106,10 @@ impl Datum {
 
 fn size_of_all<'a>(items: impl Iterator<Item = &'a Datum>, depth: u32) -> u64 {
     let Some(depth) = depth.checked_sub(1) else { return u64::MAX };
-    items.fold(0, |size: u64, item| size.saturating_add(item.size_within(depth)).saturating_add(1))
+    items.fold(0, |size: u64, item| match item {
+        Datum::Number(_) | Datum::Word(_) => size.saturating_add(1),
+        _ => size.saturating_add(item.size_within(depth)).saturating_add(1),
+    })
 }
 
 impl Default for Datum {

@@ -33,9 +33,7 @@ pub(crate) fn element_bytes(field: &Field, element: &Datum) -> u64 {
 pub(crate) fn heap_bytes(field: &Field, value: &Datum) -> u64 {
     match value {
         Datum::Text(text) => text.len() as u64,
-        Datum::List(elements)
-            if field.collection.is_some() && field.element_type().repr() == Repr::Word =>
-        {
+        Datum::List(elements) if field.collection.is_some() && field.element_type().is_scalar() => {
             elements.len() as u64 * element_bytes(field, &Datum::default())
         }
         Datum::List(elements) if field.collection.is_some() => {
@@ -119,11 +117,16 @@ impl State {
             return Ok(list);
         }
         if !declared.is_set() {
-            return list
-                .list()
-                .iter()
-                .map(|element| self.constrained_by(constraint, field, element.clone()))
-                .collect();
+            let Datum::List(mut numbers) = list else { return Ok(list) };
+            for at in 0..numbers.len() {
+                let (given, stored) =
+                    (numbers[at].number(), constraint.checked(numbers[at].number())?);
+                // The list may be shared, so it is copied only if an element changes.
+                if given.to_bits() != stored.to_bits() {
+                    numbers.make_mut()[at] = Datum::Number(stored);
+                }
+            }
+            return Ok(Datum::List(numbers));
         }
         let members = self.as_set(field, list.list().iter().map(Datum::word).collect());
         Ok(members.into_iter().map(Datum::Word).collect())

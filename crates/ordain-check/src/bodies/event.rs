@@ -184,6 +184,7 @@ impl<'a> BodyChecker<'a> {
             self.definitions.event_payments.places.clear();
         }
         self.definitions.let_types.clear();
+        self.definitions.let_sources.clear();
         let is_eligible =
             self.function(self.symbols.names.events.get(&written.name.text)?.1, written.name.span)?;
         let still_holds =

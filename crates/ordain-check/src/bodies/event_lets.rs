@@ -66,6 +66,8 @@ impl BodyChecker<'_> {
         let binding = self.env.bindings.last_mut()?;
         let Some(field) = self.symbols.schema[lets.pending].field(&field_name(&name.text)) else {
             self.definitions.let_types.insert(name.text.clone(), binding.ty.clone());
+            let source = self.env.keyed_sources.get(&binding.local).cloned();
+            self.definitions.let_sources.extend(source.map(|it| (field_name(&name.text), it)));
             return None;
         };
         binding.used = true;

@@ -111,8 +111,17 @@ impl Footprint {
 
     /// Returns the footprint of a scope's body, as code that runs for the entity in `owner`.
     pub(super) fn of_body(schema: &Schema, scope: &Scope, owner: Local) -> Self {
-        let (mut footprint, mut own) = (Self::default(), [(owner, Route::new())].into());
+        let (mut footprint, mut own) = (Self::default(), Own::from([(owner, Route::new())]));
         footprint.open(schema, &scope.selection, &mut own);
+        // What links to an entity is its own too, unless it could also be owned by way of parents.
+        if let Source::Entities(Entities { kind, among: Among::Linked(anchor, _), .. }) =
+            &scope.selection.source
+            && let Some(target) = anchor.ty.kind().filter(|_| anchor.local() == Some(owner))
+            && target != *kind
+            && schema.descent(target, *kind).or(schema.descent(*kind, target)).is_none()
+        {
+            own.insert(scope.selection.element, Route::new());
+        }
         footprint.block(schema, &scope.body, &mut own);
         footprint
     }

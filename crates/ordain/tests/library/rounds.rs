@@ -10,16 +10,18 @@ const GAME: &str = r#"
     global hired: int
     kind Town { cash: int = 60; mood: number; staff: int by Job; ally: Town; seen: set Job; last: Pop }
     kind Pop { town: parent Town; boss: Town; job: Job; cost: int; purse: int in 0..40; skill: number }
+    kind Cart { home: Town; load: int = 5 }
     effect tax(t: Town, due: number) { t.cash -= due }
     fn payroll(t: Town) = sum(every Pop where town == t, cost)
     setup {
       repeat 150 { spawn Town {} }
-      Town as t { ally = pick(every Town) }
+      Town as t { ally = pick(every Town); repeat 1d4 { spawn Cart { home = t } } }
       Town as t { repeat 1d7 { spawn Pop { town = t; cost = 1d30; skill = random(); boss = t.ally } } }
     }"#;
 
 /// In each, `t` is the town, and `n` a number that differs between its turns.
-const HEADS: [&str; 4] = [
+const HEADS: [&str; 5] = [
+    "Cart as c by home one by one { c.load += t.cash % 7; let n = c.load",
     "Pop as p one by one { let n = p.cost",
     "Pop as p where cost > 4 order by skill desc limit 5 one by one { let n = p.cost",
     "every Job as j one by one { let n = t.staff[j] + 1d9",

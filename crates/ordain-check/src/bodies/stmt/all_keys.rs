@@ -177,6 +177,7 @@ impl BodyChecker<'_> {
         let keyed = match &value.kind {
             _ if value.ty.element().is_none() => None,
             ExprKind::Access(Access::AllKeys, first, _) => schema[*first].keyed.as_ref(),
+            ExprKind::Field(_, field) => self.definitions.let_sources.get(&schema[*field].name),
             ExprKind::Local(local) => self.env.keyed_sources.get(local),
             ExprKind::Call(function, _) => self.definitions.keyed_sources.get(&function.index),
             ExprKind::Let(_, body) => return within(body),
