@@ -47,6 +47,9 @@ pub struct Footprint {
     /// Whether the code has any other effect whose order is observable, such as spawning or
     /// triggering a reaction.
     is_ordered: bool,
+    has_transfers: bool,
+    /// Whether the code has a scope whose rows, for many entities together, could far outnumber the world.
+    has_wide_scope: bool,
     /// Whether the code has a `log` or an `emit`.
     has_messages: bool,
     visited_functions: BTreeSet<(usize, Own)>,
@@ -126,10 +129,12 @@ impl Footprint {
         footprint
     }
 
-    /// Whether the code is [independent](Self::is_independent), and changes only its own entities. The order
-    /// in which distinct entities run it then makes no difference at all.
+    /// Whether distinct entities can run the code at once with no difference at all, as each changes only
+    /// its own entities, and no other reads that.
     pub(super) fn is_isolated(&self) -> bool {
-        self.is_independent() && self.other_sums.is_empty() && !self.calls_host
+        !(self.is_ordered || self.has_messages || self.calls_host || self.has_wide_scope)
+            && self.other_sums.is_empty()
+            && self.own_writes.is_disjoint(&self.other_reads)
     }
 
     /// Whether the code can run for distinct entities at once, as no run can see what another
@@ -140,7 +145,7 @@ impl Footprint {
         // Messages force entities to run one at a time, to keep their order. Code that adds to
         // shared totals is exempt, as running it that way would round each addition separately.
         let keeps_order = self.is_ordered || self.has_messages && self.other_sums.is_empty();
-        !(keeps_order || self.calls_host && writes)
+        !(keeps_order || self.has_transfers || self.calls_host && writes)
             && self.own_writes.is_disjoint(&self.other_reads)
             && seen.iter().all(|fields| fields.is_disjoint(&self.other_sums))
     }
@@ -149,6 +154,7 @@ impl Footprint {
         for stmt in block {
             if let StmtKind::Scope(scope) = &stmt.kind {
                 self.open(schema, &scope.selection, own);
+                self.has_wide_scope |= is_wide(schema, &scope.selection, own);
             }
             stmt.exprs().into_iter().for_each(|expr| self.expr(schema, expr, own));
             with_stack(|| {
@@ -181,6 +187,7 @@ impl Footprint {
                 self.store(schema, *field, &args[0], false, own)
             }
             StmtKind::Command(Command::Transfer([from, to]), args) => {
+                self.has_transfers = true;
                 for (&field, entity) in [(from, &args[1]), (to, &args[5])] {
                     for column in schema.columns_of(field) {
                         self.store(schema, column, entity, false, own);
@@ -401,6 +408,20 @@ fn stays_own(route: &[Hop]) -> bool {
 
 fn is_own(entity: &Expr, own: &Own) -> bool {
     entity.local().and_then(|local| own.get(&local)).is_some_and(|route| stays_own(route))
+}
+
+/// Whether a selection may have many elements that do not start from an own entity.
+fn is_wide(schema: &Schema, selection: &Selection, own: &Own) -> bool {
+    const FEW: usize = 64;
+    let known = match &selection.source {
+        Source::Link(_) | Source::Ensure(_) => return false,
+        Source::Entities(entities) => match entities.among.anchor() {
+            Some(anchor) => return !is_own(anchor, own),
+            None => schema.all_members(&selection.ty),
+        },
+        Source::List(list) => list.constant(),
+    };
+    known.is_none_or(|list| list.list().len() > FEW)
 }
 
 /// Returns the parent link of `kind` and of each kind above it, with the kind that has it.

@@ -9,21 +9,42 @@ use std::collections::BTreeSet;
 use ordain_syntax::with_stack;
 
 use crate::Schema;
-use crate::tree::{Command, Expr, ExprKind, Footprint, Local, Scope, Source, Stmt, StmtKind};
+use crate::tree::{
+    Among, Command, Expr, ExprKind, Footprint, Local, Scope, Source, Stmt, StmtKind,
+};
 
 /// A body with more nodes than this, once all calls are written out, is not looked into.
 const MOST_NODES: u32 = 100_000;
 
-/// The variables that have another value in each turn.
-type Varying = BTreeSet<Local>;
+/// What tells the turns apart. An aggregate that reads one variable of each set has other inputs in every turn.
+type Varying = [BTreeSet<Local>; 2];
 
 impl Scope {
     /// Whether the turns may run in rounds, provided that each enclosing row has another entity in `owner`.
     pub fn may_run_in_rounds(&self, schema: &Schema, owner: Local) -> bool {
-        let (varying, mut left) = ([self.selection.element].into(), MOST_NODES);
-        self.one_by_one
-            && suits_rounds(&self.body, Some(&varying), &mut left)
+        if !self.one_by_one {
+            return false;
+        }
+        let (element, mut left) = (self.selection.element, MOST_NODES);
+        let source = &self.selection.source;
+        let has_one_owner = matches!(source, Source::Entities(entities) if match &entities.among {
+            Among::Descendants(top, _) => top.ty.kind().is_some_and(|top| !schema.is_tree(top)),
+            among => matches!(among, Among::Linked(..)),
+        });
+        let mut varying = Varying::default();
+        if source.has_no_repeats() {
+            varying = [[element].into(), [if has_one_owner { element } else { owner }].into()];
+        }
+        suits_rounds(&self.body, Some(&varying), &mut left)
             && Footprint::of_body(schema, self, owner).is_isolated()
+    }
+}
+
+impl Source {
+    /// Whether no element occurs twice for one enclosing row.
+    pub fn has_no_repeats(&self) -> bool {
+        let Self::List(list) = self else { return true };
+        list.constant().is_some_and(|list| list.list().is_sorted_by(|a, b| a < b))
     }
 }
 
@@ -45,10 +66,13 @@ fn suits_rounds(block: &[Stmt], varying: Option<&Varying>, left: &mut u32) -> bo
             StmtKind::Call(effect, args) => {
                 suits_rounds(&effect.body, varying.map(|it| passed_on(args, it)).as_ref(), left)
             }
+            // Its iterations would share any aggregate.
+            StmtKind::Repeat { body, .. } => {
+                suits_rounds(body, varying.and(Some(&Varying::default())), left)
+            }
             StmtKind::Assign(_)
             | StmtKind::Let(..)
             | StmtKind::If { .. }
-            | StmtKind::Repeat { .. }
             | StmtKind::Scope(_)
             | StmtKind::Command(
                 Command::Insert(_) | Command::Remove(_) | Command::Transfer(_),
@@ -70,10 +94,11 @@ fn is_shared(expr: &Expr, varying: &Varying, left: &mut u32) -> bool {
         return false;
     }
     *left = left.saturating_sub(1);
-    let varies = |input: &Expr| input.local().is_some_and(|local| varying.contains(&local));
+    let are_unique =
+        |inputs: &[Expr]| varying.iter().all(|set| inputs.iter().any(|it| is_among(it, set)));
     let mut shared = match &expr.kind {
         _ if *left == 0 => true,
-        ExprKind::Aggregate(it) => it.inputs.as_ref().is_some_and(|all| !all.iter().any(varies)),
+        ExprKind::Aggregate(it) => it.inputs.as_ref().is_some_and(|inputs| !are_unique(inputs)),
         ExprKind::Call(function, args) => {
             with_stack(|| is_shared(&function.body, &passed_on(args, varying), left))
         }
@@ -86,6 +111,12 @@ fn is_shared(expr: &Expr, varying: &Varying, left: &mut u32) -> bool {
 
 /// Returns the parameters that a call gives one of `varying`.
 fn passed_on(args: &[Expr], varying: &Varying) -> Varying {
-    let is_varying = |arg: &Expr| arg.local().is_some_and(|local| varying.contains(&local));
-    (0..).map(Local).zip(args).filter(|(_, arg)| is_varying(arg)).map(|(param, _)| param).collect()
+    varying.each_ref().map(|set| {
+        let params = (0..).map(Local).zip(args);
+        params.filter(|(_, arg)| is_among(arg, set)).map(|(param, _)| param).collect()
+    })
+}
+
+fn is_among(expr: &Expr, variables: &BTreeSet<Local>) -> bool {
+    expr.local().is_some_and(|local| variables.contains(&local))
 }

@@ -330,7 +330,7 @@ impl Builder<'_> {
             order: scope.order.as_ref().map(operand),
             descending: scope.descending,
             limit: scope.limit.as_ref().map(operand),
-            has_no_repeats: has_no_repeats(&selection.source),
+            has_no_repeats: selection.source.has_no_repeats(),
             one_by_one: scope.one_by_one,
             rounds: self.rounds(scope, &body),
             captures,
@@ -352,14 +352,5 @@ impl Builder<'_> {
             let fewest_turns = if body.plain_size().is_some() { OF_PLAIN } else { OF_OTHER };
             Rounds { owner, fewest_turns }
         })
-    }
-}
-
-fn has_no_repeats(source: &tree::Source) -> bool {
-    match source {
-        tree::Source::List(list) => {
-            list.constant().is_some_and(|list| list.list().is_sorted_by(|a, b| a < b))
-        }
-        tree::Source::Entities(_) | tree::Source::Link(_) | tree::Source::Ensure(_) => true,
     }
 }

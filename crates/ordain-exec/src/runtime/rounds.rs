@@ -5,6 +5,9 @@ use super::{Runner, Stop};
 use crate::frame::{Frame, are_distinct};
 use crate::logical::Rounds;
 
+/// The most turns in a round, which bounds the memory of the scopes in its body.
+const MOST_TURNS: usize = 4096;
+
 impl Runner<'_> {
     /// Runs the body for the rows of `frame`, unless rounds would be wrong or too small. Returns whether it has.
     pub(super) fn in_rounds(&mut self, opening: Opening, frame: &Frame) -> Result<bool, Stop> {
@@ -21,8 +24,12 @@ impl Runner<'_> {
         if !are_distinct(owners, self.state.ids(kind).len()) {
             return Ok(false);
         }
-        let mut waiting = Vec::from_iter(frame.rows.groups());
-        while !waiting.is_empty() {
+        let (mut waiting, mut later) = (Vec::new(), frame.rows.groups());
+        loop {
+            waiting.extend(later.by_ref().take(MOST_TURNS - waiting.len()));
+            if waiting.is_empty() {
+                return Ok(true);
+            }
             let rows = Vec::from_iter(waiting.iter().map(|(_, turns)| turns.start as u32));
             let slots = rows.iter().map(|&row| slots[row as usize]).collect();
             let round =
@@ -34,6 +41,5 @@ impl Runner<'_> {
                 turns.start < turns.end
             });
         }
-        Ok(true)
     }
 }

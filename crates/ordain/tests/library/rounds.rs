@@ -88,5 +88,17 @@ fn rounds_change_no_result() {
 #[test]
 fn turns_that_share_an_aggregate_keep_it() {
     assert!(!play("Town as t", "Pop one by one { mood += cost / payroll(t)").2);
+    assert!(
+        !play("Town as t", "every Job as j one by one { cash += count(every Pop where job == j)").2
+    );
+    assert!(
+        !play("Town as t", "every [1, 2, 1] as n one by one { cash += count(Pop where cost > n)").2
+    );
+    assert!(!play("Town as t", "Pop as p one by one { repeat 9 { cash += count(every Pop where cost > p.cost and it != p) }").2);
     assert!(play("Town as t", "every Job as j one by one { cash += count(Pop where job == j)").2);
+}
+
+#[test]
+fn turns_that_each_range_over_a_whole_kind_stay_apart() {
+    assert!(!play("Town as t", "Pop one by one { every Cart { t.mood += load }").2);
 }

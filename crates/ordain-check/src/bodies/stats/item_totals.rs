@@ -3,6 +3,7 @@
 //! Many techs say "workers are happier", each by its own amount. Those amounts make one total, and the
 //! condition is tested once.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -23,6 +24,11 @@ use crate::{Field, FieldId, ItemTotal, KindId, Type, build};
 const MOST_TOTALS: [usize; 2] = [96, 32];
 /// The lines of fewer items than this are as quickly tested one by one.
 const FEWEST_ITEMS: usize = 3;
+/// The most steps that the conditions of one stat may take, as an entity pays for them even if it holds
+/// nothing. The second is for lines that reach other entities, whose holders are few and hold much.
+const MOST_STEPS: [u32; 2] = [150, 600];
+/// The steps of reading and testing a total.
+const READING: u32 = 12;
 
 /// Lines with equal conditions apply to the same entities.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -38,6 +44,13 @@ struct Condition {
 enum Step {
     Let(Local, Shape),
     If(Shape, bool),
+}
+
+/// For each item, its lines that have one condition, and their amounts.
+type Group<'l> = BTreeMap<u32, (Checked<'l>, Vec<Expr>)>;
+
+fn first_line<'g>(group: &'g Group) -> Option<&'g Function> {
+    Some(&group.values().next()?.0.first()?.1)
 }
 
 pub(super) fn has_room_for_total(column: &Field, is_conditional: bool) -> bool {
@@ -90,7 +103,7 @@ impl BodyChecker<'_> {
         lines: &mut BTreeMap<u32, Checked>,
         given: &Given,
     ) -> Vec<Expr> {
-        let mut groups = BTreeMap::<_, BTreeMap<_, (Checked, Vec<_>)>>::new();
+        let mut groups = BTreeMap::<_, Group>::new();
         for (&item, own) in lines.iter() {
             for (line, function) in own {
                 if let Some((condition, amount)) = conditional_amount(line, function) {
@@ -103,10 +116,15 @@ impl BodyChecker<'_> {
         }
         let mut groups = Vec::from_iter(groups.into_values().filter(|it| it.len() >= FEWEST_ITEMS));
         // The order of the terms must not depend on shapes, which have addresses in them.
-        groups.sort_by_key(|group| group.values().next().map(|(own, _)| own[0].1.index));
-        let mut totals = Vec::new();
+        groups.sort_by_key(|group| (Reverse(group.len()), first_line(group).map(|it| it.index)));
+        let (mut totals, mut steps) = (Vec::new(), 0_u32);
         for group in groups {
-            if !has_room_for_total(&self.symbols.schema[column], true) {
+            steps = steps
+                .saturating_add(first_line(&group).map_or(0, |it| it.body.cost.steps))
+                .saturating_add(READING);
+            if steps > MOST_STEPS[usize::from(given.stops.len() > 1)]
+                || !has_room_for_total(&self.symbols.schema[column], true)
+            {
                 break;
             }
             for (item, (taken, _)) in &group {
@@ -119,12 +137,12 @@ impl BodyChecker<'_> {
         totals
     }
 
-    /// Builds the total of lines that have one condition. `group` has each item's lines and their amounts.
+    /// Builds the total of lines that have one condition.
     fn conditional_total(
         &mut self,
         column: FieldId,
         content: KindId,
-        group: &BTreeMap<u32, (Checked, Vec<Expr>)>,
+        group: &Group,
         given: &Given,
     ) -> Option<Expr> {
         let Given { term, span, .. } = *given;
@@ -133,7 +151,13 @@ impl BodyChecker<'_> {
             let arms =
                 group.iter().map(|(&at, (own, _))| (at, checker.call_lines(own, item, given)));
             let arms = arms.collect();
-            (None, checker.switch_by_item(item, arms, term))
+            // Leaving out the other items would change the order of an inexact sum.
+            let is_exact =
+                group.values().flat_map(|it| &it.1).all(|amount| amount.places.is_some());
+            let items = checker.symbols.schema.members(&item.ty).map_or(0, |all| all.members.len());
+            let has_lines = (0..items as u32).map(|at| group.contains_key(&at));
+            let filter = is_exact.then(|| checker.test_by_item(item.clone(), has_lines));
+            (filter, checker.switch_by_item(item, arms, term))
         });
         let total = self.kept_total(column, content, given, true, |checker, item| {
             let arms = group.iter().map(|(&at, (_, amounts))| {

@@ -102,12 +102,11 @@ impl BodyChecker<'_> {
         let may_keep = is_set && given.counted.is_none_or(<[_]>::is_empty)
             || is_list && given.counted.is_none();
         let (mut totals, mut computed) = (Vec::new(), lines.computed.clone());
-        if may_keep {
+        // An entity's own set holds few of many items, so visiting those is quicker than any condition.
+        if may_keep && (given.stops.len() > 1 || is_list || are_few(&computed)) {
             totals = self.totals_by_condition(column, content, &mut computed, given);
         }
-        let sizes = computed.values().flatten().map(|(_, function)| function.body.cost.size);
-        let nodes = sizes.fold(0, u32::saturating_add);
-        if is_set && nodes <= FEW_NODES {
+        if is_set && are_few(&computed) {
             for (&item, own) in &computed {
                 let item = build::literal(Datum::Word(item), Type::Entity(content), span);
                 let is_held = self.build().access(
@@ -350,6 +349,11 @@ impl BodyChecker<'_> {
         let tests = tests.collect();
         self.build().junction(false, tests, item.span)
     }
+}
+
+fn are_few(lines: &BTreeMap<u32, Checked>) -> bool {
+    let sizes = lines.values().flatten().map(|(_, function)| function.body.cost.size);
+    sizes.fold(0, u32::saturating_add) <= FEW_NODES
 }
 
 /// Returns whether the function of a line reads only its item, which is its last parameter, and
