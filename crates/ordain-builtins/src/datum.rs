@@ -107,6 +107,7 @@ impl Datum {
 fn size_of_all<'a>(items: impl Iterator<Item = &'a Datum>, depth: u32) -> u64 {
     let Some(depth) = depth.checked_sub(1) else { return u64::MAX };
     items.fold(0, |size: u64, item| match item {
+        // This saves a call for each number, as the recursive function is not inlined.
         Datum::Number(_) | Datum::Word(_) => size.saturating_add(1),
         _ => size.saturating_add(item.size_within(depth)).saturating_add(1),
     })

@@ -45,7 +45,8 @@ pub struct MemberBits(Vec<Bits>);
 /// For each entity, the rows whose lists contain it or once did.
 #[derive(Clone, Debug, Default)]
 struct Holders {
-    /// The entries that the index was built with, sorted. Each has an entity above a row.
+    /// The entries that the index was built with, sorted. Each has an entity in its upper half, and a
+    /// row in its lower half.
     first: Vec<u64>,
     later: Map<u32, SmallVec<[u32; 2]>>,
     entries: usize,

@@ -30,7 +30,7 @@ pub struct Definitions<'a> {
     pub supers: Option<&'a Map<Span, Super>>,
     /// The types of the `let`s of the event that is being checked.
     pub let_types: Map<EcoString, Type>,
-    /// For each of those that holds all the values of a keyed field, that field.
+    /// The keyed field whose values each of the event's `let`s holds, by the name of its hidden field.
     pub let_sources: Map<EcoString, Arc<Keyed>>,
     /// For each function that gives all the values of a keyed field, that field.
     pub keyed_sources: Map<usize, Arc<Keyed>>,

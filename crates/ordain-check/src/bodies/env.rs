@@ -161,8 +161,8 @@ impl Env {
         self.key.is_none() && self.opened().all(|binding| binding.local == element)
     }
 
-    /// Returns the innermost entity around the aggregate that binds `element`, if it is in a rule and each
-    /// row has another. The rows that call a function may all pass it the same entity.
+    /// Returns the innermost entity around the aggregate that binds `element`, if no two rows have
+    /// the same one. That is known only in a rule, as all callers of a function may pass it one entity.
     pub fn distinct_entity(&self, element: Local) -> Option<Local> {
         let mut around = self.opened().filter(|binding| binding.local != element).peekable();
         let is_rule = self.key.is_none() && self.undrawable.is_none();

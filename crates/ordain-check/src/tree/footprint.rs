@@ -48,7 +48,8 @@ pub struct Footprint {
     /// triggering a reaction.
     is_ordered: bool,
     has_transfers: bool,
-    /// Whether the code has a scope whose rows, for many entities together, could far outnumber the world.
+    /// Whether a scope in the code, if run for many entities at once, could have far more rows than the
+    /// world has entities.
     has_wide_scope: bool,
     /// Whether the code has a `log` or an `emit`.
     has_messages: bool,

@@ -45,7 +45,7 @@ impl Interval {
 }
 
 impl Expr {
-    /// Returns a number that no positive value of this one is below, but for errors in the last digits.
+    /// Returns a lower bound on the expression's positive values, apart from rounding errors.
     pub(crate) fn least_positive(&self, schema: &Schema) -> f64 {
         match &self.kind {
             _ if self.number().is_some_and(|number| number <= 0.0) => f64::INFINITY,

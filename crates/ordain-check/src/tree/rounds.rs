@@ -16,11 +16,12 @@ use crate::tree::{
 /// A body with more nodes than this, once all calls are written out, is not looked into.
 const MOST_NODES: u32 = 100_000;
 
-/// What tells the turns apart. An aggregate that reads one variable of each set has other inputs in every turn.
+/// Two sets of variables that identify a turn: those that hold its element, and those that hold its owner.
+/// An aggregate with an input from each set has different inputs in every turn.
 type Varying = [BTreeSet<Local>; 2];
 
 impl Scope {
-    /// Whether the turns may run in rounds, provided that each enclosing row has another entity in `owner`.
+    /// Whether the turns may run in rounds, provided that no two enclosing rows have the same `owner`.
     pub fn may_run_in_rounds(&self, schema: &Schema, owner: Local) -> bool {
         if !self.one_by_one {
             return false;
@@ -66,7 +67,7 @@ fn suits_rounds(block: &[Stmt], varying: Option<&Varying>, left: &mut u32) -> bo
             StmtKind::Call(effect, args) => {
                 suits_rounds(&effect.body, varying.map(|it| passed_on(args, it)).as_ref(), left)
             }
-            // Its iterations would share any aggregate.
+            // The iterations of a `repeat` would share any aggregate in it.
             StmtKind::Repeat { body, .. } => {
                 suits_rounds(body, varying.and(Some(&Varying::default())), left)
             }

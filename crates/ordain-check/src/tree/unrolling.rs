@@ -10,8 +10,8 @@ use super::cost::{Cost, INLINE_SIZE};
 use crate::Schema;
 use crate::tree::{Aggregate, Elements, Expr, ExprKind, Local};
 
-/// The most nodes of an aggregate that is written out. One whose result rows are likely to share may
-/// have only as many as an inlined function, as it gains more from being remembered.
+/// The most nodes of an aggregate that is written out. If rows are likely to share its result, the limit
+/// is that of an inlined function, as it gains more from being remembered.
 const MOST_NODES: u32 = 10_000;
 /// The nodes that reading an element, and adding it to the result, count as.
 const FOLDING: u32 = 2;

@@ -215,12 +215,10 @@ impl Frame {
         self.select_values(rows);
     }
 
-    /// Returns a frame of `rows`, which have these `slots`, and each another of the enclosing rows `outers`.
-    /// Unlike [`Self::select`], it takes no time for the other rows.
-    pub fn one_of_each(&self, rows: &[u32], slots: Vec<u32>, outers: Vec<u32>) -> Self {
-        let ends = (1..rows.len() as u32 + 1).collect();
-        let mut frame =
-            Self { rows: Rows { slots: Slots::List(slots), outers, ends }.into(), ..self.clone() };
+    /// Returns a frame of the rows at the indexes `rows`, which `selected` must describe. Unlike
+    /// [`Self::select`], it takes no time for the other rows.
+    pub fn with_rows(&self, rows: &[u32], selected: Rows) -> Self {
+        let mut frame = Self { rows: selected.into(), ..self.clone() };
         frame.select_values(rows);
         frame
     }

@@ -75,6 +75,12 @@ impl Rows {
         Self { slots: Slots::List(slots), outers, ends }
     }
 
+    /// Builds one row for each of the enclosing rows `outers`.
+    pub fn one_each(slots: Vec<u32>, outers: Vec<u32>) -> Self {
+        let ends = (1..slots.len() as u32 + 1).collect();
+        Self { slots: Slots::List(slots), outers, ends }
+    }
+
     /// Builds rows from groups that end at `ends`, and drops any group that is empty.
     pub fn grouped(slots: Slots, outers: Vec<u32>, ends: Vec<u32>) -> Self {
         let mut rows = Self { slots, outers, ends };

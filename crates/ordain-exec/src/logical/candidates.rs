@@ -141,8 +141,8 @@ impl Candidates {
     }
 
     /// Returns the candidates if a set or an index lists them. `buffer` holds them if they have to be
-    /// merged or sifted. A caller that has no use for more than `most` is not charged for a longer list, so
-    /// none is made for it.
+    /// merged or sifted. Returns `None` if there are more than `most`, before it does work that the caller
+    /// would not charge for.
     #[inline(always)]
     pub fn listed<'s>(
         &self,

@@ -61,9 +61,9 @@ pub fn intersect(
     Some((fewest, of_first))
 }
 
-/// Returns a bit for each of `words` that passes `test`.
+/// Returns a bit for each of at most 32 `words` that passes `test`, without a branch for each.
 #[inline(always)]
-fn bits(words: &[u32], test: impl Fn(u32) -> bool) -> u32 {
+pub fn bits(words: &[u32], test: impl Fn(u32) -> bool) -> u32 {
     words.iter().rfold(0, |bits, &word| bits << 1 | u32::from(test(word)))
 }
 

@@ -13,6 +13,7 @@ pub mod work;
 pub use bounds::Bounds;
 pub use build::Catalog;
 pub use candidates::{Candidates, Listed, Price, Probed, Way};
+pub use intersection::bits;
 pub use routes::readers;
 pub use top_k::TopK;
 pub use watched::{Staleness, WatchedStat};
@@ -159,11 +160,11 @@ pub struct Scope {
     pub body: Arc<Block>,
 }
 
-/// The terms on which the turns of a `one by one` run [in rounds](ordain_check::tree::Scope::may_run_in_rounds).
-/// Rounds are charged as frames are, so this is no choice of an evaluator.
+/// The conditions under which the turns of a `one by one` run [in rounds](ordain_check::tree::Scope::may_run_in_rounds).
+/// Rounds are charged differently from single turns, so both evaluators must make the same choice.
 #[derive(Clone, Copy)]
 pub struct Rounds {
-    /// The variable, with its kind, that must have another entity in each enclosing row.
+    /// The variable, with its kind, that must have a different entity in each enclosing row.
     pub owner: (Local, KindId),
     /// The fewest turns in an average round.
     pub fewest_turns: usize,

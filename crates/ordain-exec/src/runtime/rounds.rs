@@ -2,7 +2,7 @@
 
 use super::scope::Opening;
 use super::{Runner, Stop};
-use crate::frame::{Frame, are_distinct};
+use crate::frame::{Frame, Rows, are_distinct};
 use crate::logical::Rounds;
 
 /// The most turns in a round, which bounds the memory of the scopes in its body.
@@ -32,8 +32,8 @@ impl Runner<'_> {
             }
             let rows = Vec::from_iter(waiting.iter().map(|(_, turns)| turns.start as u32));
             let slots = rows.iter().map(|&row| slots[row as usize]).collect();
-            let round =
-                frame.one_of_each(&rows, slots, waiting.iter().map(|it| it.0 as u32).collect());
+            let outers = waiting.iter().map(|&(outer, _)| outer as u32).collect();
+            let round = frame.with_rows(&rows, Rows::one_each(slots, outers));
             self.charge_block(&scope.body, round.len())?;
             self.block(&scope.body, round)?;
             waiting.retain_mut(|(_, turns)| {

@@ -318,8 +318,7 @@ impl Runner<'_> {
             outers.retain(|&row| is_entity(&slots[row as usize]));
             slots.retain(is_entity);
         }
-        let ends = (1..slots.len() as u32 + 1).collect();
-        self.inner_frame(opening, Rows { slots: Slots::List(slots), outers, ends })
+        self.inner_frame(opening, Rows::one_each(slots, outers))
     }
 
     /// Builds a frame with a row for each element of each enclosing row's list. Elements that are

@@ -10,7 +10,7 @@ use ordain_world::Compactor;
 use super::changes::Targets;
 use super::scope::Opening;
 use super::{Runner, Stop, survivable};
-use crate::frame::{Frame, Rows, Slots, Vector, forget_destroyed};
+use crate::frame::{Frame, Rows, Vector, forget_destroyed};
 use crate::interp::{Region, Retention};
 use crate::logical::work;
 use crate::physical::{Block, Eval, Op, Scope, Source, Spawn, Stmt, Store};
@@ -412,11 +412,7 @@ impl Runner<'_> {
             None => vec![0; regions.len()],
         };
         // Each row is a group of its own, so that it has its own values of the enclosing variables.
-        let rows = Rows {
-            slots: Slots::List(slots),
-            outers: (0..len).collect(),
-            ends: (1..=len).collect(),
-        };
+        let rows = Rows::one_each(slots, (0..len).collect());
         let mut frame = Frame::new(rows, block.layout, self.state);
         let witness = block.witness.filter(|(local, _)| !stmt.uses.contains_key(local));
         let witness = witness.map(|(local, kind)| (local, Type::Entity(kind)));

@@ -149,8 +149,8 @@ impl BodyChecker<'_> {
                     }
                     _ => true,
                 };
-            // A scan is also faster among one entity's own, if the field has few distinct values. Among
-            // those that link to it, a value that may fault is still probed, so that it faults only once.
+            // If the field has few distinct values, a scan is also faster among one entity's descendants,
+            // or those that link to it. A value that may fault is probed for the latter, so it faults once.
             let has_few_values = matches!(own.ty, Type::Enum(_) | Type::Bool);
             let are_own = match among {
                 Among::Linked(..) => value.cannot_fault(&self.symbols.schema, &[element]),
@@ -335,7 +335,7 @@ pub fn outer_inputs(aggregate: &Aggregate) -> Vec<Expr> {
     inputs
 }
 
-/// An input may have up to `most_nodes` nodes. `are_few` says whether the rules list the elements.
+/// An input may have up to `most_nodes` nodes. `are_few` says whether the elements are known at load.
 fn collect(
     expr: &Expr,
     (inner, are_few): (&BTreeSet<Local>, bool),
@@ -355,7 +355,7 @@ fn collect(
     let is_copy = matches!(expr.kind, ExprKind::Field(..)) && expr.ty.element().is_some();
     let is_small = is_cheap(expr) && expr.cost.size <= most_nodes;
     if free.keys().any(|local| inner.contains(local)) || is_copy || !is_small {
-        // Each of the few elements computes one arm, so inputs with all arms would be the whole work.
+        // Each element computes one arm, so a key with every arm would cost as much as the aggregate.
         let is_by_key = matches!(expr.kind, ExprKind::Switch(_)) && are_few;
         let most_nodes = if is_by_key { OF_PATH } else { most_nodes };
         with_stack(|| {

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use ordain_builtins::{Compare, Datum};
 use ordain_syntax::ast::Name;
 
-use super::items::{Checked, Given};
+use super::items::{CheckedLines, Given};
 use super::paths::Total;
 use crate::bodies::BodyChecker;
 use crate::bodies::env::Env;
@@ -47,7 +47,7 @@ enum Step {
 }
 
 /// For each item, its lines that have one condition, and their amounts.
-type Group<'l> = BTreeMap<u32, (Checked<'l>, Vec<Expr>)>;
+type Group<'l> = BTreeMap<u32, (CheckedLines<'l>, Vec<Expr>)>;
 
 fn first_line<'g>(group: &'g Group) -> Option<&'g Function> {
     Some(&group.values().next()?.0.first()?.1)
@@ -100,7 +100,7 @@ impl BodyChecker<'_> {
         &mut self,
         column: FieldId,
         content: KindId,
-        lines: &mut BTreeMap<u32, Checked>,
+        lines: &mut BTreeMap<u32, CheckedLines>,
         given: &Given,
     ) -> Vec<Expr> {
         let mut groups = BTreeMap::<_, Group>::new();
@@ -154,9 +154,7 @@ impl BodyChecker<'_> {
             // Leaving out the other items would change the order of an inexact sum.
             let is_exact =
                 group.values().flat_map(|it| &it.1).all(|amount| amount.places.is_some());
-            let items = checker.symbols.schema.members(&item.ty).map_or(0, |all| all.members.len());
-            let has_lines = (0..items as u32).map(|at| group.contains_key(&at));
-            let filter = is_exact.then(|| checker.test_by_item(item.clone(), has_lines));
+            let filter = is_exact.then(|| checker.is_key_of(item, group));
             (filter, checker.switch_by_item(item, arms, term))
         });
         let total = self.kept_total(column, content, given, true, |checker, item| {

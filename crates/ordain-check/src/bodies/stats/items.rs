@@ -22,16 +22,16 @@ use crate::tree::{
 use crate::{Collection, FieldId, KindId, Schema, Type, build};
 
 /// Lines with their functions.
-pub type Checked<'l> = Vec<(&'l Line<'l>, Arc<Function>)>;
+pub type CheckedLines<'l> = Vec<(&'l Line<'l>, Arc<Function>)>;
 
 /// The lines of one content that change a stat in the same way, and reach it along the same path.
 #[derive(Default)]
 pub struct ItemLines<'l> {
     /// The lines that every item has.
-    common: Checked<'l>,
+    common: CheckedLines<'l>,
     /// For each item, its own lines with constant amounts.
-    constant: BTreeMap<u32, Checked<'l>>,
-    computed: BTreeMap<u32, Checked<'l>>,
+    constant: BTreeMap<u32, CheckedLines<'l>>,
+    computed: BTreeMap<u32, CheckedLines<'l>>,
 }
 
 /// What the function of a line is given, apart from the item.
@@ -133,16 +133,7 @@ impl BodyChecker<'_> {
                     .map(|(&at, own)| (at, checker.call_lines(own, item, given)))
                     .collect();
                 let amount = checker.switch_by_item(item, arms, term);
-                let items =
-                    0..checker.symbols.schema.members(&item.ty).map_or(0, |all| all.members.len())
-                        as u32;
-                (
-                    Some(
-                        checker
-                            .test_by_item(item.clone(), items.map(|at| computed.contains_key(&at))),
-                    ),
-                    amount,
-                )
+                (Some(checker.is_key_of(item, &computed)), amount)
             }));
         }
         if lines.common.is_empty() && lines.constant.is_empty() {
@@ -258,6 +249,12 @@ impl BodyChecker<'_> {
         Some(self.build().not(is_counted, item.span))
     }
 
+    /// Builds the test that `item` has an entry in `by_item`.
+    pub(super) fn is_key_of<T>(&mut self, item: &Expr, by_item: &BTreeMap<u32, T>) -> Expr {
+        let count = self.symbols.schema.members(&item.ty).map_or(0, |all| all.members.len());
+        self.test_by_item(item.clone(), (0..count as u32).map(|at| by_item.contains_key(&at)))
+    }
+
     pub(super) fn switch_by_item(
         &mut self,
         item: &Expr,
@@ -351,7 +348,7 @@ impl BodyChecker<'_> {
     }
 }
 
-fn are_few(lines: &BTreeMap<u32, Checked>) -> bool {
+fn are_few(lines: &BTreeMap<u32, CheckedLines>) -> bool {
     let sizes = lines.values().flatten().map(|(_, function)| function.body.cost.size);
     sizes.fold(0, u32::saturating_add) <= FEW_NODES
 }

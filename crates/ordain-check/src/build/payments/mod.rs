@@ -45,7 +45,7 @@ impl FiredPayments {
     }
 
     /// Returns what to check the game with again, if `program` shows a movement that this check has missed.
-    /// None is forgotten, or two events that fire each other would match and unmatch by turns.
+    /// Earlier movements are kept, or the checks of two events that fire each other would never settle.
     pub fn widened_by(&self, program: &Program) -> Option<Self> {
         let mut wider = Self::of(program);
         for (found, known) in wider.known.iter_mut().zip(&self.known) {

@@ -12,7 +12,7 @@ use crate::interp::operand::bare;
 
 /// The most steps that the elements of a short aggregate take, which is about the time of caching it.
 const MOST_STEPS: u64 = 192;
-/// This many times as many elements are short if further equalities sift them, as few are then left.
+/// A join on several fields may take this many times as many steps, as it skips most of its elements.
 const SIFTED: u64 = 5;
 /// The steps that an element takes beside its formulas.
 const FOLDING: u64 = 4;

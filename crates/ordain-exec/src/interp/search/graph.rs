@@ -10,7 +10,7 @@ use super::{Buffers, steps_of};
 use crate::interp::compile::Compiler;
 use crate::interp::operand::{Operand, bare};
 use crate::interp::{Code, Cx, Failed, Scalar};
-use crate::logical::work;
+use crate::logical::{bits, work};
 
 pub enum Successors {
     /// A set or list field of the current entity, read in place, with an optional filter.
@@ -96,8 +96,7 @@ impl<F: Fn(&mut Cx, u32, u32) -> Result<bool, Failed>> Graph for Stored<'_, F> {
         let (mut steps, mut is_done) = (work::VISIT + work::EDGE * successors.len() as u64, false);
         'all: for successors in successors.chunks(u32::BITS as usize) {
             // Which successors are new is hard to predict, so they are found without branches.
-            let bit = |new, &successor| new << 1 | u32::from(buffers.is_new(successor));
-            let mut new = successors.iter().rfold(0_u32, bit);
+            let mut new = bits(successors, |successor| buffers.is_new(successor));
             while new != 0 {
                 let successor = successors[new.trailing_zeros() as usize];
                 new &= new - 1;

@@ -130,17 +130,14 @@ impl Lower<'_> {
 
     /// Returns the bulk operator for `expr`, if it has one, and appends its arguments to `args`.
     fn bulk(&mut self, expr: &Expr, args: &mut Vec<Val>) -> Option<Bulk> {
-        let is_subject = |local| {
-            self.bound
-                .get(&local)
-                .map_or(self.layout.is_subject(local), |&value| self.is_subject(value))
-        };
+        let is_subject = |local| self.in_frame(local).is_some_and(|it| self.layout.is_subject(it));
         match &expr.kind {
             // The row evaluator counts what a search reaches without making a list of it.
             ExprKind::Aggregate(tree) if AggregateCode::counted_search(tree).is_some() => None,
             ExprKind::Aggregate(tree) if expr.cost.in_lanes => {
-                let inputs = tree.inputs.iter().flatten();
-                let is_keyed_by_subject = inputs.filter_map(Expr::local).any(is_subject);
+                let inputs = tree.inputs.iter().flatten().filter_map(Expr::local);
+                let keyed_by = Vec::from_iter(inputs.filter_map(|local| self.in_frame(local)));
+                let is_keyed_by_subject = keyed_by.iter().any(|&it| self.layout.is_subject(it));
                 if tree.draw.is_some() && tree.inputs.is_some() && !is_keyed_by_subject {
                     return None;
                 }
@@ -151,8 +148,6 @@ impl Lower<'_> {
                 );
                 let anchor = code.candidates.as_ref().and_then(|candidates| candidates.anchor);
                 let is_anchored_on_subject = anchor.is_some_and(is_subject);
-                let inputs = tree.inputs.iter().flatten().filter_map(Expr::local);
-                let keyed_by = inputs.filter_map(|local| self.in_frame(local)).collect();
                 args.extend(tree.draw_parts().map(|part| self.value(part)));
                 Some(Bulk::Aggregate {
                     code: Box::new(code),
